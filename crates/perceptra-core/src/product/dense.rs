@@ -1,0 +1,85 @@
+//! The product as register tiles: a few rows by a few vectors of sums, each loaded value used for
+//! a whole row or column of the tile.
+
+use super::{Block, load_vectors, store_vectors, strip_width};
+use crate::Real;
+use crate::simd::prelude::*;
+
+/// Whether there are 32 vector registers rather than 16.
+#[inline(always)]
+const fn has_many_registers<S: Simd>() -> bool {
+    lanes::<f32, S>() == 16 || cfg!(target_arch = "aarch64")
+}
+
+#[inline(always)]
+pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
+    let vectors = block.right.columns.div_ceil(lanes::<T, S>());
+    let mut done = 0;
+    while done < vectors {
+        let width = strip_width(vectors - done, if has_many_registers::<S>() { 4 } else { 2 });
+        let block = block.strip(done * lanes::<T, S>());
+        match width {
+            4 if const { has_many_registers::<S>() } => strip::<S, T, 6, 4>(simd, block),
+            3 if const { has_many_registers::<S>() } => strip::<S, T, 6, 3>(simd, block),
+            2 => strip::<S, T, 6, 2>(simd, block),
+            _ => strip::<S, T, 8, 1>(simd, block),
+        }
+        done += width;
+    }
+}
+
+/// All rows of the first `WIDTH` vectors.
+#[inline(always)]
+fn strip<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
+    simd: S,
+    mut block: Block<'_, T>,
+) {
+    // A function of its own for each shape keeps the tile in registers.
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let rows = block.left.rows;
+            let mut top = 0;
+            while top < rows {
+                top += match rows - top {
+                    1 => tile::<S, T, 1, WIDTH>(simd, &mut block, top),
+                    2 | 3 => tile::<S, T, 2, WIDTH>(simd, &mut block, top),
+                    // Two tiles of four are quicker than one of six and one of two.
+                    left if left < HEIGHT || (left, HEIGHT) == (8, 6) => {
+                        tile::<S, T, 4, WIDTH>(simd, &mut block, top)
+                    }
+                    _ => tile::<S, T, HEIGHT, WIDTH>(simd, &mut block, top),
+                };
+            }
+        },
+    );
+}
+
+/// `HEIGHT` rows from `top` on. Returns `HEIGHT`.
+#[inline(always)]
+fn tile<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
+    simd: S,
+    block: &mut Block<'_, T>,
+    top: usize,
+) -> usize {
+    let Block { left, right, .. } = *block;
+    let mut sums = [[splat(simd, T::ZERO); WIDTH]; HEIGHT];
+    let mut rows = [left.row(top); HEIGHT];
+    for i in 0..HEIGHT {
+        sums[i] = block.first_sums(simd, top + i);
+        rows[i] = left.row(top + i);
+    }
+    for k in 0..left.columns {
+        let weights: [_; WIDTH] = load_vectors(simd, right.values, k * right.stride);
+        for i in 0..HEIGHT {
+            let x = splat(simd, rows[i][k]);
+            for j in 0..WIDTH {
+                sums[i][j] = x.mul_add(weights[j], sums[i][j]);
+            }
+        }
+    }
+    for i in 0..HEIGHT {
+        store_vectors(sums[i], block.out.values, (top + i) * block.out.stride);
+    }
+    HEIGHT
+}

@@ -1,0 +1,180 @@
+//! The matrix product behind a dense layer.
+//!
+//! With a row for each sample in `X` and `Δ`, and a row for each input in `Wᵀ`, one kernel and a
+//! transposition make all three products:
+//!
+//! | | |
+//! |---|---|
+//! | forward | `X · Wᵀ + b` |
+//! | input gradient | `Δ · W` |
+//! | weight gradient | `Xᵀ · Δ` |
+//!
+//! The left operand is read one value at a time, so it may have any layout, and its zeros can be
+//! skipped. The right operand and the result are read in vectors, so they are parts of a
+//! [`Grid`](crate::grid::Grid). Skipping is exact only if the right operand is finite.
+//!
+//! [`multiply`] adds up each result in the order of the inner index, whether it skips zeros or
+//! not. A row's result therefore depends neither on the other rows nor on how threads share them.
+
+mod dense;
+mod row;
+mod sparse;
+mod transpose;
+
+pub use row::multiply_row;
+pub use transpose::transpose;
+
+use crate::grid::{View, ViewMut};
+use crate::simd::prelude::*;
+use crate::{Real, kernel, parallel};
+
+/// What a product is added to.
+#[derive(Clone, Copy, Debug)]
+pub enum Start<'a, T> {
+    /// Nothing: the result is overwritten.
+    Zero,
+    /// This padded row, for every row of the result: a bias.
+    Row(&'a [T]),
+    /// What the result already holds.
+    Existing,
+}
+
+/// Inner indices in one block. A strip of the right operand this deep stays in the L1 cache.
+const BLOCK_DEPTH: usize = 128;
+
+/// Rows in one block. Their results stay in the L2 cache until the next block of depth.
+const BLOCK_ROWS: usize = 256;
+
+kernel! {
+    /// `out = start + left · right`, on this thread and without allocating.
+    pub fn multiply<T>(
+        out: ViewMut<'_, T>,
+        start: Start<'_, T>,
+        left: View<'_, T>,
+        right: View<'_, T>,
+    ) = |simd| multiply_blocks(simd, out, start, left, right)
+}
+
+/// [`multiply`], with the rows shared among threads if there is enough work.
+pub fn multiply_parallel<T: Real>(
+    out: ViewMut<'_, T>,
+    start: Start<'_, T>,
+    left: View<'_, T>,
+    right: View<'_, T>,
+) {
+    let ViewMut { rows, columns, stride, .. } = out;
+    let work = (rows * columns).saturating_mul(left.columns);
+    let threads = parallel::threads(work);
+    if threads == 1 {
+        return multiply(out, start, left, right);
+    }
+    let share = rows.div_ceil(threads).min(BLOCK_ROWS);
+    let end = out.values.len().min(rows * stride);
+    parallel::for_each_chunk(&mut out.values[..end], share * stride, work, |index, values| {
+        let range = index * share..rows.min((index + 1) * share);
+        let out = ViewMut { values, rows: range.len(), columns, stride };
+        multiply(out, start, left.slice_rows(range), right);
+    });
+}
+
+#[inline(always)]
+fn multiply_blocks<S: Simd, T: Real>(
+    simd: S,
+    mut out: ViewMut<'_, T>,
+    start: Start<'_, T>,
+    left: View<'_, T>,
+    right: View<'_, T>,
+) {
+    debug_assert!(out.rows == left.rows && out.columns == right.columns);
+    debug_assert!(left.columns == right.rows && right.rows > 0);
+    for top in (0..left.rows).step_by(BLOCK_ROWS) {
+        let rows = top..left.rows.min(top + BLOCK_ROWS);
+        for first in (0..left.columns).step_by(BLOCK_DEPTH) {
+            let depth = first..left.columns.min(first + BLOCK_DEPTH);
+            let block = Block {
+                out: out.reborrow().slice_rows(rows.clone()),
+                start: if first == 0 { start } else { Start::Existing },
+                left: left.slice_rows(rows.clone()).slice_columns(depth.clone()),
+                right: right.slice_rows(depth),
+            };
+            if sparse::pays(simd, &block) {
+                sparse::multiply(simd, block);
+            } else {
+                dense::multiply(simd, block);
+            }
+        }
+    }
+}
+
+/// The operands of `out = start + left · right`.
+struct Block<'a, T> {
+    out: ViewMut<'a, T>,
+    start: Start<'a, T>,
+    left: View<'a, T>,
+    right: View<'a, T>,
+}
+
+impl<T: Real> Block<'_, T> {
+    /// The same product for the columns from `first` on.
+    #[inline(always)]
+    fn strip(&mut self, first: usize) -> Block<'_, T> {
+        let columns = first..self.right.columns;
+        Block {
+            out: self.out.reborrow().slice_columns(columns.clone()),
+            start: match self.start {
+                Start::Row(row) => Start::Row(&row[first..]),
+                other => other,
+            },
+            left: self.left,
+            right: self.right.slice_columns(columns),
+        }
+    }
+
+    /// The sums that the first `WIDTH` vectors of a row begin from.
+    #[inline(always)]
+    fn first_sums<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        row: usize,
+    ) -> [Vector<T, S>; WIDTH] {
+        match self.start {
+            Start::Zero => [splat(simd, T::ZERO); WIDTH],
+            Start::Row(values) => load_vectors(simd, values, 0),
+            Start::Existing => load_vectors(simd, self.out.values, row * self.out.stride),
+        }
+    }
+}
+
+/// `WIDTH` vectors from `offset` on, for one bounds check.
+#[inline(always)]
+fn load_vectors<S: Simd, T: Real, const WIDTH: usize>(
+    simd: S,
+    values: &[T],
+    offset: usize,
+) -> [Vector<T, S>; WIDTH] {
+    let values = &values[offset..offset + WIDTH * lanes::<T, S>()];
+    let mut vectors = [splat(simd, T::ZERO); WIDTH];
+    for i in 0..WIDTH {
+        vectors[i] = load(simd, values, i);
+    }
+    vectors
+}
+
+#[inline(always)]
+fn store_vectors<S: Simd, V: SimdBase<S>, const WIDTH: usize>(
+    vectors: [V; WIDTH],
+    values: &mut [V::Element],
+    offset: usize,
+) {
+    let values = &mut values[offset..offset + WIDTH * V::LEN];
+    for i in 0..WIDTH {
+        store(vectors[i], values, i);
+    }
+}
+
+/// The width of the next strip, when `remaining` vectors are cut into strips of at most `widest`.
+/// The last two share what is left, so that neither is too narrow to keep the CPU busy.
+#[inline(always)]
+fn strip_width(remaining: usize, widest: usize) -> usize {
+    if remaining <= widest { remaining } else { widest.min(remaining.div_ceil(2)) }
+}

@@ -1,0 +1,118 @@
+//! The product one row at a time, visiting only that row's non-zero values. Images and the
+//! outputs of ReLU layers are mostly zeros.
+
+use super::{Block, load_vectors, store_vectors, strip_width};
+use crate::Real;
+use crate::grid::View;
+use crate::simd::prelude::*;
+
+/// Values that one bit mask describes.
+pub(super) const WORD: usize = u64::BITS as usize;
+
+/// The narrowest and widest strips, in vectors. Eight sums keep two multiply-add units busy; with
+/// fewer than four, waiting for each sum costs more than skipping saves.
+pub(super) const NARROWEST: usize = 4;
+pub(super) const WIDEST: usize = 8;
+
+/// A bit for each of up to [`WORD`] values, clear only where the value is zero. NaN is not zero.
+#[inline(always)]
+pub(super) fn non_zeros<S: Simd, T: Real>(simd: S, values: &[T]) -> u64 {
+    let (lanes, zero) = (lanes::<T, S>(), splat(simd, T::ZERO));
+    let mut zeros = 0;
+    if values.len() == WORD {
+        for i in 0..WORD / lanes {
+            zeros |= load(simd, values, i).simd_eq(zero).to_bitmask() << (i * lanes);
+        }
+        return !zeros;
+    }
+    // The few values past the last whole vector are not worth testing.
+    for (i, chunk) in values.chunks_exact(lanes).enumerate() {
+        zeros |= load(simd, chunk, 0).simd_eq(zero).to_bitmask() << (i * lanes);
+    }
+    !zeros & ((1 << values.len()) - 1)
+}
+
+/// Whether skipping zeros is likely to beat the dense tiles, judging by a few rows.
+#[inline(always)]
+pub(super) fn pays<S: Simd, T: Real>(simd: S, block: &Block<'_, T>) -> bool {
+    const SAMPLED_ROWS: usize = 4;
+    let Block { left, right, .. } = *block;
+    let vectors = right.columns.div_ceil(lanes::<T, S>());
+    if vectors < NARROWEST || left.columns < 16 {
+        return false;
+    }
+    let sampled = left.rows.min(SAMPLED_ROWS);
+    let mut visits = 0;
+    for i in 0..sampled {
+        for word in left.row((2 * i + 1) * left.rows / (2 * sampled)).chunks(WORD) {
+            // Starting and ending a word costs as much as five values.
+            visits += 5 + non_zeros(simd, word).count_ones() as usize;
+        }
+    }
+    // In half cycles: a visit takes about ten for each strip, a dense step one for each vector.
+    10 * visits * vectors.div_ceil(WIDEST) < sampled * left.columns * vectors
+}
+
+#[inline(always)]
+pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
+    let vectors = block.right.columns.div_ceil(lanes::<T, S>());
+    let mut done = 0;
+    while done < vectors {
+        let width = strip_width(vectors - done, WIDEST);
+        let block = block.strip(done * lanes::<T, S>());
+        match width {
+            4 => strip::<S, T, 4>(simd, block),
+            5 => strip::<S, T, 5>(simd, block),
+            6 => strip::<S, T, 6>(simd, block),
+            7 => strip::<S, T, 7>(simd, block),
+            _ => strip::<S, T, 8>(simd, block),
+        }
+        done += width;
+    }
+}
+
+/// All rows of the first `WIDTH` vectors, a word of depth at a time: that much of the right
+/// operand stays in the L1 cache while every row picks from it.
+#[inline(always)]
+fn strip<S: Simd, T: Real, const WIDTH: usize>(simd: S, mut block: Block<'_, T>) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            for first in (0..block.left.columns).step_by(WORD) {
+                let depth = first..block.left.columns.min(first + WORD);
+                let left = block.left.slice_columns(depth.clone());
+                let right = block.right.slice_rows(depth);
+                // Masks are made a row ahead, so that a mispredicted loop end finds one ready.
+                let mut next = non_zeros(simd, left.row(0));
+                for row in 0..left.rows {
+                    let mask = next;
+                    next = non_zeros(simd, left.row((row + 1).min(left.rows - 1)));
+                    let mut sums = block.first_sums::<S, WIDTH>(simd, row);
+                    add_selected(simd, &mut sums, mask, left.row(row), right);
+                    store_vectors(sums, block.out.values, row * block.out.stride);
+                }
+                block.start = super::Start::Existing;
+            }
+        },
+    );
+}
+
+/// Adds `values[k]` times row `k` of `right` to `sums`, for each bit `k` of `mask`.
+#[inline(always)]
+pub(super) fn add_selected<S: Simd, T: Real, const WIDTH: usize>(
+    simd: S,
+    sums: &mut [Vector<T, S>; WIDTH],
+    mut mask: u64,
+    values: &[T],
+    right: View<'_, T>,
+) {
+    while mask != 0 {
+        let k = mask.trailing_zeros() as usize;
+        mask &= mask - 1;
+        let x = splat(simd, values[k]);
+        let weights: [_; WIDTH] = load_vectors(simd, right.values, k * right.stride);
+        for j in 0..WIDTH {
+            sums[j] = x.mul_add(weights[j], sums[j]);
+        }
+    }
+}

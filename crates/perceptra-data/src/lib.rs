@@ -2,5 +2,15 @@
 
 #![no_std]
 
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+#[cfg(feature = "idx")]
+pub mod idx;
+pub mod metrics;
+
 /// The names that most programs need.
-pub mod prelude {}
+pub mod prelude {
+    pub use crate::metrics::accuracy;
+}

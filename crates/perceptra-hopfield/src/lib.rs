@@ -2,5 +2,15 @@
 
 #![no_std]
 
+extern crate alloc;
+
+mod continuous;
+mod span;
+mod vectors;
+
+pub use continuous::{ContinuousHopfield, ContinuousRecall};
+
 /// The names that most programs need.
-pub mod prelude {}
+pub mod prelude {
+    pub use crate::ContinuousHopfield;
+}

@@ -13,7 +13,7 @@ const fn has_many_registers<S: Simd>() -> bool {
 
 #[inline(always)]
 pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
-    let vectors = block.right.columns.div_ceil(lanes::<T, S>());
+    let vectors = vectors::<T, S>(block.right.columns);
     let mut done = 0;
     while done < vectors {
         let width = strip_width(vectors - done, if has_many_registers::<S>() { 4 } else { 2 });

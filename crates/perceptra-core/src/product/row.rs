@@ -18,7 +18,7 @@ pub fn multiply_row<S: Simd, T: Real>(
     left: &[T],
     right: View<'_, T>,
 ) {
-    match right.columns.div_ceil(lanes::<T, S>()) {
+    match vectors::<T, S>(right.columns) {
         1 => narrow::<S, T, 1>(simd, out, bias, left, right),
         2 => narrow::<S, T, 2>(simd, out, bias, left, right),
         3 => narrow::<S, T, 3>(simd, out, bias, left, right),

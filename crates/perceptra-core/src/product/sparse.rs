@@ -37,7 +37,7 @@ pub(super) fn non_zeros<S: Simd, T: Real>(simd: S, values: &[T]) -> u64 {
 pub(super) fn pays<S: Simd, T: Real>(simd: S, block: &Block<'_, T>) -> bool {
     const SAMPLED_ROWS: usize = 4;
     let Block { left, right, .. } = *block;
-    let vectors = right.columns.div_ceil(lanes::<T, S>());
+    let vectors = vectors::<T, S>(right.columns);
     if vectors < NARROWEST || left.columns < 16 {
         return false;
     }
@@ -55,7 +55,7 @@ pub(super) fn pays<S: Simd, T: Real>(simd: S, block: &Block<'_, T>) -> bool {
 
 #[inline(always)]
 pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
-    let vectors = block.right.columns.div_ceil(lanes::<T, S>());
+    let vectors = vectors::<T, S>(block.right.columns);
     let mut done = 0;
     while done < vectors {
         let width = strip_width(vectors - done, WIDEST);

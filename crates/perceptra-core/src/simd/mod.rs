@@ -18,7 +18,9 @@ pub use crate::real::PerFloat;
 pub mod prelude {
     pub use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdInt, SimdMask};
 
-    pub use super::{Vector, lanes, load, load_partial, splat, store, store_partial};
+    pub use super::{
+        Vector, fill_padding, lanes, load, load_partial, splat, store, store_partial, vectors,
+    };
 }
 
 /// The widest vector of `T` that the instruction set `S` has.
@@ -31,6 +33,29 @@ pub const MAX_LANES: usize = 16;
 #[inline(always)]
 pub const fn lanes<T: Real, S: Simd>() -> usize {
     Vector::<T, S>::LEN
+}
+
+/// How many vectors hold a row of `columns` values.
+#[inline(always)]
+#[expect(
+    clippy::manual_div_ceil,
+    reason = "one add and one shift; no row is long enough to overflow"
+)]
+pub const fn vectors<T: Real, S: Simd>(columns: usize) -> usize {
+    (columns + (lanes::<T, S>() - 1)) / lanes::<T, S>()
+}
+
+/// The `index`th vector of a padded row, with `fill` in the lanes past the row's `columns`.
+#[inline(always)]
+pub fn fill_padding<S: Simd, V: SimdBase<S>>(
+    vector: V,
+    index: usize,
+    columns: usize,
+    fill: V::Element,
+) -> V {
+    let filled = (columns - index * V::LEN).min(V::LEN);
+    V::Mask::from_bitmask(vector.token(), (1 << filled) - 1)
+        .select(vector, V::splat(vector.token(), fill))
 }
 
 /// `value` in every lane.

@@ -1,4 +1,12 @@
-//! Scaling, encoding, splits, metrics, and CSV and IDX readers for Perceptra.
+//! From a file to numbers that a network can learn from, and from its predictions to a score.
+//!
+//! | Job | Names |
+//! |---|---|
+//! | Read | [`Table`] (feature `csv`), `idx` (feature `idx`) |
+//! | Encode | [`LabelEncoder`], [`one_hot`] |
+//! | Scale, make features | [`Scaler`], [`RbfFeatures`], [`ClosureFeatures`] |
+//! | Hold rows out | [`Split`], [`Folds`] |
+//! | Score | [`metrics`] |
 
 #![no_std]
 
@@ -6,11 +14,30 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "csv")]
+mod csv;
+mod encode;
+mod features;
 #[cfg(feature = "idx")]
 pub mod idx;
 pub mod metrics;
+mod split;
+mod table;
+
+#[cfg(feature = "csv")]
+pub use crate::csv::CsvReader;
+pub use encode::{LabelEncoder, one_hot};
+pub use features::{ClosureFeatures, FeatureMap, RbfFeatures, Scaler};
+pub use split::{Folds, Split};
+#[doc(hidden)]
+pub use table::spelling;
+pub use table::{Categories, Column, Table};
 
 /// The names that most programs need.
 pub mod prelude {
-    pub use crate::metrics::accuracy;
+    pub use crate::metrics::{ConfusionMatrix, accuracy, log_loss, mae, r_squared, rmse};
+    pub use crate::{
+        ClosureFeatures, Column, FeatureMap, Folds, LabelEncoder, RbfFeatures, Scaler, Split,
+        Table, one_hot,
+    };
 }

@@ -91,10 +91,7 @@ fn the_real_mnist_loads() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        ..Default::default()
-    })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn damage_never_panics(at in 0..24_usize, byte: u8, zipped: bool) {

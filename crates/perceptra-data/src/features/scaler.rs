@@ -1,0 +1,151 @@
+//! Standard and min-max scaling.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use perceptra_core::nalgebra::ComplexField;
+use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
+
+use super::{FeatureMap, map_samples};
+
+/// Maps each column by `(x - offset) / spread`.
+///
+/// Fit it on the training rows only, then transform those and all later rows with it. A column
+/// that never varied gets a spread of 1, and so becomes zeros.
+///
+/// ```
+/// use perceptra_data::{FeatureMap, Scaler};
+///
+/// let scaler = Scaler::standard(&[[1.0, 10.0], [3.0, 10.0]])?;
+/// assert_eq!(scaler.transform(&[4.0, 10.0])?, [2.0, 0.0]);
+/// assert_eq!(scaler.restore(&[2.0, 0.0])?, [4.0, 10.0]);
+/// # Ok::<(), perceptra_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "StandardScaler", alias = "MinMaxScaler", alias = "mapstd", alias = "mapminmax")]
+pub struct Scaler<T: Real> {
+    offsets: Vec<T>,
+    spreads: Vec<T>,
+}
+
+impl<T: Real> Scaler<T> {
+    /// A scaler with these offsets and spreads, one of each for a column.
+    pub fn new(offsets: Vec<T>, spreads: Vec<T>) -> Result<Self> {
+        check::not_empty("the offsets", offsets.len())?;
+        check::size("spreads", offsets.len(), spreads.len())?;
+        check::finite("offsets", &offsets)?;
+        check::finite("spreads", &spreads)?;
+        if let Some(index) = spreads.iter().position(|&spread| spread <= T::ZERO) {
+            let value = spreads[index].as_f64();
+            return Err(Error::InvalidValue { what: "spreads", index, value, expected: "above 0" });
+        }
+        Ok(Self { offsets, spreads })
+    }
+
+    /// Gives each column of `samples` mean 0 and (population) standard deviation 1.
+    pub fn standard<'a>(samples: impl IntoBatch<'a, T>) -> Result<Self> {
+        let samples = samples.into_batch()?;
+        // Moments of the min-max scaled values can neither overflow nor underflow.
+        let range = Self::min_max(&samples)?;
+        let mean_of = |term: &dyn Fn(usize, f64) -> f64| {
+            let mut sums = vec![0.0; samples.width()];
+            for sample in &samples {
+                for (column, sum) in sums.iter_mut().enumerate() {
+                    *sum += term(column, range.scale(column, sample[column]));
+                }
+            }
+            sums.iter().map(|sum| sum / samples.len() as f64).collect::<Vec<_>>()
+        };
+        let means = mean_of(&|_, x| x);
+        let variances = mean_of(&|column, x| (x - means[column]) * (x - means[column]));
+        let moments = (0..samples.width()).map(|column| {
+            let deviation = ComplexField::sqrt(variances[column]) * range.spreads[column].as_f64();
+            (range.unscale(column, means[column]), T::of(deviation))
+        });
+        Self::from_fitted(moments)
+    }
+
+    /// Maps each column of `samples` onto 0 to 1. Later values may fall outside.
+    pub fn min_max<'a>(samples: impl IntoBatch<'a, T>) -> Result<Self> {
+        let samples = samples.into_batch()?;
+        samples.check("inputs", samples.width())?;
+        let mut bounds = vec![(T::INFINITY, -T::INFINITY); samples.width()];
+        for sample in &samples {
+            for ((low, high), &value) in bounds.iter_mut().zip(sample) {
+                (*low, *high) = (value.min(*low), value.max(*high));
+            }
+        }
+        Self::from_fitted(bounds.into_iter().map(|(low, high)| (low, high - low)))
+    }
+
+    fn from_fitted(columns: impl Iterator<Item = (T, T)>) -> Result<Self> {
+        let or_one = |spread| if spread > T::ZERO { spread } else { T::ONE };
+        let (offsets, spreads) = columns.map(|(offset, spread)| (offset, or_one(spread))).unzip();
+        Self::new(offsets, spreads)
+    }
+
+    /// What is subtracted from each column: its mean or its minimum.
+    pub fn offsets(&self) -> &[T] {
+        &self.offsets
+    }
+
+    /// What each column is then divided by: its standard deviation or its range.
+    pub fn spreads(&self) -> &[T] {
+        &self.spreads
+    }
+
+    /// Takes a scaled sample back to the original units.
+    #[doc(alias = "inverse_transform")]
+    pub fn restore(&self, scaled: &[T]) -> Result<Vec<T>> {
+        Ok(self.restore_batch(&[scaled])?.into_vec())
+    }
+
+    /// Takes scaled samples back to the original units.
+    pub fn restore_batch<'a>(&self, scaled: impl IntoBatch<'a, T>) -> Result<Batch<'static, T>> {
+        map_samples(&scaled.into_batch()?, self.inputs(), self.inputs(), |scaled, restored| {
+            for (column, value) in restored.iter_mut().enumerate() {
+                *value = self.unscale(column, scaled[column].as_f64());
+            }
+        })
+    }
+
+    fn scale(&self, column: usize, value: T) -> f64 {
+        (value.as_f64() - self.offsets[column].as_f64()) / self.spreads[column].as_f64()
+    }
+
+    fn unscale(&self, column: usize, scaled: f64) -> T {
+        T::of(scaled * self.spreads[column].as_f64() + self.offsets[column].as_f64())
+    }
+}
+
+impl<T: Real> FeatureMap<T> for Scaler<T> {
+    fn inputs(&self) -> usize {
+        self.offsets.len()
+    }
+
+    fn outputs(&self) -> usize {
+        self.offsets.len()
+    }
+
+    fn write_features(&self, sample: &[T], features: &mut [T]) {
+        let columns = sample.iter().zip(&self.offsets).zip(&self.spreads);
+        for (feature, ((&value, &offset), &spread)) in features.iter_mut().zip(columns) {
+            *feature = (value - offset) / spread;
+        }
+    }
+}
+
+/// The vectors `offsets` and `spreads`.
+impl<T: Real> Persist for Scaler<T> {
+    const KIND: &'static str = "scaler";
+
+    fn write(&self, record: &mut Record) -> Result<()> {
+        record.put_vector("offsets", &self.offsets);
+        record.put_vector("spreads", &self.spreads);
+        Ok(())
+    }
+
+    fn read(record: &mut Record) -> Result<Self> {
+        Self::new(record.take_vector("offsets")?, record.take_vector("spreads")?)
+    }
+}

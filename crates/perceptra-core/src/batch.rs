@@ -160,6 +160,24 @@ impl<'a, T: Real> Batch<'a, T> {
         Batch::gather(indices.len(), self.width, indices.iter().map(|&index| &self[index]))
     }
 
+    /// The mean and the population standard deviation of each of the `width` values. The deviation
+    /// of a value that never varies is exactly 0.
+    pub fn mean_and_deviation(&self) -> Result<(Vec<f64>, Vec<f64>)> {
+        self.check("the samples", self.width)?;
+        let (mut mean, mut squares) = (alloc::vec![0.0; self.width], alloc::vec![0.0; self.width]);
+        // Welford's update, which does not cancel when the mean is far from zero.
+        for (seen, sample) in self.iter().enumerate() {
+            let share = 1.0 / (seen + 1) as f64;
+            for ((value, mean), squares) in sample.iter().zip(&mut mean).zip(&mut squares) {
+                let distance = value.as_f64() - *mean;
+                *mean += share * distance;
+                *squares += distance * (value.as_f64() - *mean);
+            }
+        }
+        let deviation = |squares: f64| nalgebra::ComplexField::sqrt(squares / self.len() as f64);
+        Ok((mean, squares.into_iter().map(deviation).collect()))
+    }
+
     /// Fails if a value is NaN or infinite, naming `what` and the sample.
     #[doc(hidden)]
     #[inline]

@@ -240,11 +240,17 @@ impl<'a, T: Real> ViewMut<'a, T> {
     pub fn copy_from(&mut self, source: View<'_, T>) {
         debug_assert_eq!((self.rows, self.columns), (source.rows, source.columns));
         for row in 0..self.rows {
-            if source.columns <= crate::simd::MAX_LANES {
-                crate::simd::copy_short(self.row_mut(row), source.row(row));
-            } else {
-                self.row_mut(row).copy_from_slice(source.row(row));
-            }
+            self.set_row(row, source.row(row));
+        }
+    }
+
+    /// Copies `values`, which are as long as a row.
+    #[inline(always)]
+    pub fn set_row(&mut self, row: usize, values: &[T]) {
+        if values.len() <= crate::simd::MAX_LANES {
+            crate::simd::copy_short(self.row_mut(row), values);
+        } else {
+            self.row_mut(row).copy_from_slice(values);
         }
     }
 }

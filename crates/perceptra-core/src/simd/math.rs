@@ -55,6 +55,14 @@ pub trait Floats<S: Simd>: SimdFloat<S, Element: Real> {
         limit.simd_gt(self).select(limit, self)
     }
 
+    /// Zero, if the value is so small that a product with it may be subnormal. Many CPUs are a
+    /// hundred times slower on those.
+    #[inline(always)]
+    fn flush_tiny(self) -> Self {
+        let tiny = <Self::Element as Real>::MIN_POSITIVE / <Self::Element as Real>::EPSILON;
+        self.abs().simd_lt(Self::splat(self.token(), tiny)).select(self.constant(0.0), self)
+    }
+
     /// The polynomial with the `single` or the `double` coefficients, lowest power first,
     /// whichever suits the float.
     #[inline(always)]

@@ -1,0 +1,235 @@
+//! Backprop for training loops of the user's own.
+
+use alloc::vec::Vec;
+
+use perceptra_core::grid::{Grid, View, ViewMut};
+use perceptra_core::nalgebra::DMatrix;
+use perceptra_core::product::Start;
+use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
+
+use super::{Dataset, Evaluator, Gradients, IntoTargets, Loss, Objective, Tape};
+use crate::Mlp;
+
+/// A forward pass that remembers what a backward pass needs, for DQN, policy gradients and other
+/// loops of your own. Once warm, it does not allocate.
+///
+/// You give the gradient of your loss with respect to the network's **outputs**, as
+/// [`forward`](Self::forward) returned them: probabilities if it ends in a softmax, logits if it
+/// ends in a linear layer, and after any scaling. Gradients are **summed** over the samples, so
+/// divide yours by the batch size for a mean.
+///
+/// ```
+/// use perceptra_mlp::prelude::*;
+///
+/// let mut net = Mlp::<f32>::builder(2).dense(8, Activation::Tanh).dense(3, Activation::Linear).build()?;
+/// let (mut backprop, mut gradients) = (Backprop::new(), Gradients::zeros(&net));
+/// let mut optimizer = Optimizer::new(Adam::new(0.01));
+///
+/// // Q-learning: move only the value of the action that was taken.
+/// let (state, action, target) = ([0.3, -0.2], 1, 0.7);
+/// for _ in 0..200 {
+///     let values = backprop.forward(&net, &[state])?;
+///     let mut slopes = [0.0; 3];
+///     slopes[action] = values[0][action] - target;
+///     backprop.backward(&net, &[slopes], &mut gradients)?;
+///     gradients.clip_norm(1.0)?;
+///     optimizer.step(&mut net, &mut gradients)?;
+/// }
+/// assert!((net.forward(&state)?[action] - target).abs() < 1e-3);
+/// # Ok::<(), perceptra_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Backprop<T: Real> {
+    tape: Tape<T>,
+    /// The raw inputs, if a clamp makes them matter to the input gradient.
+    inputs: Vec<T>,
+    outputs: Vec<T>,
+    input_gradient: Grid<T>,
+    flat_input_gradient: Vec<T>,
+}
+
+impl<T: Real> Default for Backprop<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Real> Backprop<T> {
+    /// Takes its size from the first forward pass.
+    pub fn new() -> Self {
+        let (inputs, outputs, flat_input_gradient) = Default::default();
+        Self {
+            tape: Tape::default(),
+            inputs,
+            outputs,
+            input_gradient: Grid::allocate(0, 0),
+            flat_input_gradient,
+        }
+    }
+
+    /// The outputs for each sample.
+    pub fn forward<'a>(
+        &mut self,
+        net: &Mlp<T>,
+        inputs: impl IntoBatch<'a, T>,
+    ) -> Result<Batch<'_, T>> {
+        let inputs = inputs.into_batch()?;
+        inputs.check("the inputs", net.inputs())?;
+        self.tape.prepare(net, inputs.len(), false)?;
+        self.tape.input_mut().copy_from(View::from_batch(&inputs));
+        self.tape.forward(net, false, None);
+        self.inputs.clear();
+        if net.input_scaling.is_some() {
+            self.inputs.extend_from_slice(inputs.as_flat());
+        }
+        // The gradient's place is free until the backward pass, so the outputs are scaled there.
+        let (own, mut raw) = self.tape.ends(net);
+        raw.copy_from(own);
+        if let Some(scaling) = &net.output_scaling {
+            scaling.convert(crate::network::Direction::Out, raw.reborrow());
+        }
+        pack(&mut self.outputs, raw.as_view())
+    }
+
+    /// **Adds** the gradient of each layer that is not frozen to `gradients`, which
+    /// [`Optimizer::step`](crate::Optimizer::step) then uses and clears. `net` must be unchanged
+    /// since the forward pass.
+    pub fn backward<'a>(
+        &mut self,
+        net: &Mlp<T>,
+        output_gradients: impl IntoBatch<'a, T>,
+        gradients: &mut Gradients<T>,
+    ) -> Result<()> {
+        net.check_shape(gradients.layers.iter())?;
+        self.propagate(net, &output_gradients.into_batch()?, net.lowest_trainable()?)?;
+        self.tape.parameter_gradients(net, gradients, Start::Existing);
+        Ok(())
+    }
+
+    /// The gradient with respect to each sample's raw inputs. It can be called before or after
+    /// [`backward`](Self::backward), and any number of times.
+    pub fn backward_to_inputs<'a>(
+        &mut self,
+        net: &Mlp<T>,
+        output_gradients: impl IntoBatch<'a, T>,
+    ) -> Result<Batch<'_, T>> {
+        net.check_differentiable(0)?;
+        self.propagate(net, &output_gradients.into_batch()?, 0)?;
+        let (rows, columns) = (self.tape.rows(), net.inputs());
+        if self.input_gradient.rows() < rows || self.input_gradient.columns() != columns {
+            self.input_gradient = Grid::allocate(rows, columns);
+        }
+        let mut gradient = self.input_gradient.view_mut().slice_rows(0..rows);
+        self.tape.input_gradient(net, gradient.reborrow());
+        if let Some(scaling) = &net.input_scaling {
+            for (row, raw) in self.inputs.chunks_exact(columns).enumerate() {
+                for (index, slope) in gradient.row_mut(row).iter_mut().enumerate() {
+                    let clamped = scaling.is_clamped(index, raw[index]);
+                    *slope = if clamped { T::ZERO } else { *slope / scaling.scale()[index] };
+                }
+            }
+        }
+        pack(&mut self.flat_input_gradient, gradient.as_view())
+    }
+
+    fn propagate(
+        &mut self,
+        net: &Mlp<T>,
+        output_gradients: &Batch<'_, T>,
+        lowest: usize,
+    ) -> Result<()> {
+        if !self.tape.suits(net) {
+            return Err(Error::invalid(
+                "a backward pass needs a forward pass of the same network first",
+            ));
+        }
+        output_gradients.check("the output gradients", net.outputs())?;
+        check::size(
+            "output gradients (one for each sample)",
+            self.tape.rows(),
+            output_gradients.len(),
+        )?;
+        let (outputs, mut slopes) = self.tape.ends(net);
+        slopes.copy_from(View::from_batch(output_gradients));
+        if let Some(scaling) = &net.output_scaling {
+            for (row, own) in outputs.iter().enumerate() {
+                for (index, slope) in slopes.row_mut(row).iter_mut().enumerate() {
+                    let clamped = scaling.is_clamped(index, scaling.unclamped(index, own[index]));
+                    *slope = if clamped { T::ZERO } else { *slope * scaling.scale()[index] };
+                }
+            }
+        }
+        self.tape.propagate(net, lowest);
+        Ok(())
+    }
+}
+
+/// `rows` as a batch, copied into `storage`.
+fn pack<'s, T: Real>(storage: &'s mut Vec<T>, rows: View<'_, T>) -> Result<Batch<'s, T>> {
+    storage.resize(rows.rows * rows.columns, T::ZERO);
+    ViewMut::from_flat(storage, rows.rows, rows.columns).copy_from(rows);
+    Batch::from_flat(storage, rows.columns)
+}
+
+impl<T: Real> Mlp<T> {
+    /// The mean loss over the samples.
+    pub fn loss<'a>(
+        &self,
+        inputs: impl IntoBatch<'a, T>,
+        targets: impl IntoTargets<'a, T>,
+        loss: &Loss,
+    ) -> Result<f64> {
+        let data = Dataset::new(inputs, targets)?;
+        Evaluator::default().loss(self, &Objective::new(self, &data, loss)?)
+    }
+
+    /// The mean loss over the samples, and its gradient.
+    pub fn gradients<'a>(
+        &self,
+        inputs: impl IntoBatch<'a, T>,
+        targets: impl IntoTargets<'a, T>,
+        loss: &Loss,
+    ) -> Result<(f64, Gradients<T>)> {
+        let data = Dataset::new(inputs, targets)?;
+        let (objective, mut gradients) =
+            (Objective::new(self, &data, loss)?, Gradients::zeros(self));
+        let loss = Evaluator::default().measure(
+            self,
+            &objective,
+            0..data.len(),
+            None,
+            Some(&mut gradients),
+        )?;
+        Ok((loss, gradients))
+    }
+
+    /// The gradient of `output_gradient · outputs` with respect to the input, in raw units. In a
+    /// hot loop, use [`Backprop::backward_to_inputs`], which does not allocate.
+    pub fn input_gradient(&self, input: &[T], output_gradient: &[T]) -> Result<Vec<T>> {
+        let mut backprop = Backprop::new();
+        backprop.forward(self, Batch::from_flat(input, input.len())?)?;
+        let output_gradient = Batch::from_flat(output_gradient, output_gradient.len())?;
+        backprop.backward_to_inputs(self, output_gradient).map(Batch::into_vec)
+    }
+
+    /// The slope of each output (a row) with respect to each input (a column), in raw units. It is
+    /// zero where a value is clamped.
+    ///
+    /// ```
+    /// use perceptra_mlp::{Activation, Dense, Mlp};
+    ///
+    /// let net = Mlp::from(Dense::from_rows(&[[1.0, 2.0], [3.0, 4.0]], &[0.0, -9.0], Activation::Relu)?);
+    /// assert_eq!(net.jacobian(&[1.0, 1.0])?.transpose().as_slice(), [1.0, 2.0, 0.0, 0.0]);
+    /// # Ok::<(), perceptra_core::Error>(())
+    /// ```
+    pub fn jacobian(&self, input: &[T]) -> Result<DMatrix<T>> {
+        let outputs = self.outputs();
+        check::size("values in the input", self.inputs(), input.len())?;
+        // One copy of the input for each output, which gets a gradient of 1 there.
+        let mut backprop = Backprop::new();
+        let identity = Batch::from_fn(outputs, outputs, |row, column| T::from(row == column))?;
+        backprop.forward(self, Batch::from_fn(outputs, input.len(), |_, index| input[index])?)?;
+        let rows = backprop.backward_to_inputs(self, identity)?;
+        Ok(DMatrix::from_row_slice(outputs, input.len(), rows.as_flat()))
+    }
+}

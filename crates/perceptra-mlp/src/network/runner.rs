@@ -1,0 +1,88 @@
+//! Running a network in a hot loop.
+
+use perceptra_core::grid::{Grid, View};
+use perceptra_core::{IntoBatch, Real, Result};
+
+use super::{Mlp, batch, single};
+
+/// A snapshot of an [`Mlp`] with the scratch to run it. It never allocates, locks or panics, not
+/// even to report an error, and it stays on the calling thread.
+///
+/// It borrows nothing, so it can live in your own struct. Later training does not change it;
+/// [`update_from`](Self::update_from) does.
+///
+/// ```
+/// use perceptra_mlp::{Activation, Mlp};
+///
+/// let net = Mlp::<f32>::builder(3).dense(8, Activation::Tanh).dense(2, Activation::Linear).build()?;
+/// let mut runner = net.runner();
+/// assert_eq!(runner.forward(&[0.1, 0.2, 0.3])?.len(), 2);
+/// assert!(runner.forward(&[0.1, f32::NAN, 0.3]).is_err());
+///
+/// let mut outputs = [0.0; 4];
+/// runner.forward_batch(&[[0.1, 0.2, 0.3], [0.4, 0.5, 0.6]], &mut outputs)?;
+/// # Ok::<(), perceptra_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Runner<T: Real> {
+    net: Mlp<T>,
+    /// Two rows for one sample.
+    single: Grid<T>,
+    batch: batch::Scratch<T>,
+}
+
+impl<T: Real> Runner<T> {
+    pub(super) fn new(net: Mlp<T>) -> Self {
+        let (single, batch) =
+            (Grid::allocate(2, net.widest()), batch::Scratch::new(&net, usize::MAX));
+        Self { net, single, batch }
+    }
+
+    /// The network that it runs.
+    pub fn network(&self) -> &Mlp<T> {
+        &self.net
+    }
+
+    /// The outputs for one sample. If a layer overflows, they are infinite or NaN.
+    #[inline]
+    pub fn forward(&mut self, input: &[T]) -> Result<&[T]> {
+        single::forward(&self.net, input, self.single.padded_mut())
+    }
+
+    /// Writes the outputs for each sample to `outputs`, one sample after another. They may differ
+    /// from [`forward`](Self::forward)'s in the last bits. To use several threads, call
+    /// [`Mlp::forward_batch`].
+    pub fn forward_batch<'a>(
+        &mut self,
+        inputs: impl IntoBatch<'a, T>,
+        outputs: &mut [T],
+    ) -> Result<()> {
+        let inputs = inputs.into_batch()?;
+        batch::check(&self.net, &inputs, outputs)?;
+        batch::forward(&self.net, View::from_batch(&inputs), outputs, &mut self.batch);
+        Ok(())
+    }
+
+    /// Takes the weights, activations and scaling of `net`, whose layers must have the same sizes.
+    /// It allocates only if `net` has gained a scaling.
+    pub fn update_from(&mut self, net: &Mlp<T>) -> Result<()> {
+        net.check_shape(self.net.grids())?;
+        if net.input_scaling.is_some() && self.net.input_scaling.is_none() {
+            self.batch = batch::Scratch::new(net, usize::MAX);
+        }
+        self.net.clone_from(net);
+        Ok(())
+    }
+
+    /// Takes new weights, in the order of [`Mlp::parameters`].
+    pub fn set_parameters(&mut self, parameters: &[T]) -> Result<()> {
+        self.net.set_parameters(parameters)
+    }
+}
+
+/// Makes a runner without copying the weights.
+impl<T: Real> From<Mlp<T>> for Runner<T> {
+    fn from(net: Mlp<T>) -> Self {
+        Self::new(net)
+    }
+}

@@ -1,0 +1,107 @@
+//! The forward pass for one sample: the whole network in one kernel.
+
+use alloc::vec::Vec;
+use core::mem::swap;
+
+use perceptra_activations::kernels::forward_row;
+use perceptra_core::grid::{Grid, ViewMut};
+use perceptra_core::product::{Start, multiply, multiply_row};
+use perceptra_core::simd::{self, prelude::*};
+use perceptra_core::{Error, Real, Result, check, kernel};
+
+use super::{Dense, Direction, LayerViews, Mlp};
+
+/// The length of scratch that [`forward`] needs: two padded rows, which layers write in turn.
+pub(super) fn scratch_length<T: Real>(net: &Mlp<T>) -> usize {
+    2 * Grid::<T>::stride_for(net.widest())
+}
+
+/// The network's outputs, which lie in the aligned `scratch`.
+#[inline]
+pub(super) fn forward<'s, T: Real>(
+    net: &Mlp<T>,
+    input: &[T],
+    scratch: &'s mut [T],
+) -> Result<&'s [T]> {
+    match run(net, input, scratch) {
+        Some(start) => Ok(&scratch[start..][..net.outputs()]),
+        None => Err(fault(net, input)),
+    }
+}
+
+/// Why [`run`] refused `input`.
+#[cold]
+fn fault<T: Real>(net: &Mlp<T>, input: &[T]) -> Error {
+    let checked = check::size("values in the input", net.inputs(), input.len());
+    checked.and(check::finite("the input", input)).expect_err("the kernel makes the same checks")
+}
+
+/// [`forward`] with scratch of its own, on the stack if the network is narrow.
+pub(super) fn forward_to_vec<T: Real>(net: &Mlp<T>, input: &[T]) -> Result<Vec<T>> {
+    const ON_STACK: usize = 256;
+    #[repr(align(64))]
+    struct Aligned<T>([T; ON_STACK]);
+
+    let length = scratch_length(net);
+    if length <= ON_STACK {
+        forward(net, input, &mut Aligned([T::ZERO; ON_STACK]).0).map(<[T]>::to_vec)
+    } else {
+        forward(net, input, &mut Grid::allocate(1, length).padded_mut()[..length])
+            .map(<[T]>::to_vec)
+    }
+}
+
+/// `Wp + b`.
+pub(super) fn net_input<T: Real>(layer: &Dense<T>, input: &[T]) -> Vec<T> {
+    let mut sums = Grid::allocate(1, layer.neurons());
+    let input = perceptra_core::grid::View::from_flat(input, 1, input.len());
+    multiply(
+        sums.view_mut(),
+        Start::Row(layer.parameters.bias_row()),
+        input,
+        layer.parameters.weight_rows(),
+    );
+    sums.row(0).to_vec()
+}
+
+kernel! {
+    /// Where in `scratch` the outputs start, or `None` if the input is invalid.
+    fn run<T>(net: &Mlp<T>, input: &[T], scratch: &mut [T]) -> Option<usize> =
+        |simd| run_layers(simd, net, input, scratch)
+}
+
+#[inline(always)]
+fn run_layers<S: Simd, T: Real>(
+    simd: S,
+    net: &Mlp<T>,
+    input: &[T],
+    scratch: &mut [T],
+) -> Option<usize> {
+    if input.len() != net.inputs() || !simd::all_finite(simd, input) {
+        return None;
+    }
+    let half = scratch.len() / 2;
+    let (mut written, mut free) = scratch.split_at_mut(half);
+    let mut unscaled = Some(input);
+    if let Some(scaling) = &net.input_scaling {
+        written[..input.len()].copy_from_slice(input);
+        scaling.convert(Direction::In, ViewMut::from_flat(written, 1, input.len()));
+        unscaled = None;
+    }
+    for layer in &net.layers {
+        let input = unscaled.take().unwrap_or(&written[..layer.inputs()]);
+        multiply_row(
+            simd,
+            free,
+            layer.parameters.bias_row(),
+            input,
+            layer.parameters.weight_rows(),
+        );
+        forward_row(simd, &layer.activation, free, layer.neurons());
+        swap(&mut written, &mut free);
+    }
+    if let Some(scaling) = &net.output_scaling {
+        scaling.convert(Direction::Out, ViewMut::from_flat(written, 1, scaling.width()));
+    }
+    Some(net.layers.len() % 2 * half)
+}

@@ -10,6 +10,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
 
 use self::solver::{reduce, solve};
@@ -98,8 +99,8 @@ impl<T: Real> LeastSquares<T> {
             })?;
         // Below this, a singular value could come from rounding alone.
         let rounding = if penalised { 0.0 } else { T::EPSILON.as_f64() };
-        let noise = (count as f64 * width as f64).sqrt()
-            * (rounding + 4.0 * f64::EPSILON * (count as f64).sqrt());
+        let root = |count: usize| ComplexField::sqrt(count as f64);
+        let noise = root(count) * root(width) * (rounding + 4.0 * f64::EPSILON * root(count));
         let ridge = self.ridge / p.scales[0] / p.scales[0];
         let (solution, rank) = solve(system, width, outputs, ridge, noise);
 

@@ -3,7 +3,6 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
 
 use super::{FeatureMap, map_samples};
@@ -47,19 +46,9 @@ impl<T: Real> Scaler<T> {
         let samples = samples.into_batch()?;
         // Moments of the min-max scaled values can neither overflow nor underflow.
         let range = Self::min_max(&samples)?;
-        let mean_of = |term: &dyn Fn(usize, f64) -> f64| {
-            let mut sums = vec![0.0; samples.width()];
-            for sample in &samples {
-                for (column, sum) in sums.iter_mut().enumerate() {
-                    *sum += term(column, range.scale(column, sample[column]));
-                }
-            }
-            sums.iter().map(|sum| sum / samples.len() as f64).collect::<Vec<_>>()
-        };
-        let means = mean_of(&|_, x| x);
-        let variances = mean_of(&|column, x| (x - means[column]) * (x - means[column]));
+        let (means, deviations) = range.transform_batch(&samples)?.mean_and_deviation()?;
         let moments = (0..samples.width()).map(|column| {
-            let deviation = ComplexField::sqrt(variances[column]) * range.spreads[column].as_f64();
+            let deviation = deviations[column] * range.spreads[column].as_f64();
             (range.unscale(column, means[column]), T::of(deviation))
         });
         Self::from_fitted(moments)
@@ -107,10 +96,6 @@ impl<T: Real> Scaler<T> {
                 *value = self.unscale(column, scaled[column].as_f64());
             }
         })
-    }
-
-    fn scale(&self, column: usize, value: T) -> f64 {
-        (value.as_f64() - self.offsets[column].as_f64()) / self.spreads[column].as_f64()
     }
 
     fn unscale(&self, column: usize, scaled: f64) -> T {

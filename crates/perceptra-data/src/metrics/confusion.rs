@@ -8,6 +8,7 @@ use core::fmt::{self, Debug, Display};
 use perceptra_core::{Result, check};
 
 use crate::LabelEncoder;
+use crate::spelling::excerpt;
 
 /// How often each true class was predicted as each class. It prints as a table.
 ///
@@ -63,6 +64,12 @@ impl<L: Ord + Clone + Debug> ConfusionMatrix<L> {
         self.counts.chunks_exact(self.labels().len())
     }
 
+    /// The fraction of predictions that are right.
+    pub fn accuracy(&self) -> f64 {
+        let right: usize = self.rows().enumerate().map(|(class, row)| row[class]).sum();
+        right as f64 / self.counts.iter().sum::<usize>() as f64
+    }
+
     /// The scores of each class, in the order of [`labels`](Self::labels).
     pub fn scores(&self) -> Vec<ClassScores> {
         let ratio = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
@@ -111,7 +118,7 @@ impl<L: Ord + Clone + Debug + Display> Display for ConfusionMatrix<L> {
         /// Longer labels are cut short, so that the table stays readable.
         const LABEL: usize = 40;
         const CORNER: &str = "true \\ predicted";
-        let names: Vec<String> = self.labels().iter().map(L::to_string).collect();
+        let names: Vec<String> = self.labels().iter().map(|it| excerpt(&it.to_string())).collect();
         let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let left = longest.clamp(CORNER.len(), LABEL);
         let digits = format!("{}", self.counts.iter().max().unwrap_or(&0)).len();

@@ -47,6 +47,7 @@ fn scores_of_classes_match() {
 
     let matrix = ConfusionMatrix::new(&predicted, &actual).unwrap();
     assert_eq!(matrix.rows().collect::<Vec<_>>().concat(), classes("confusion"));
+    assert_matches("accuracy", &[matrix.accuracy()]);
     let three = |scores: ClassScores| [scores.precision, scores.recall, scores.f1];
     assert_matches("scores", &matrix.scores().into_iter().flat_map(three).collect::<Vec<_>>());
     assert_matches("macro", &three(matrix.macro_average()));

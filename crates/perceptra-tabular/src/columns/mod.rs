@@ -1,0 +1,121 @@
+//! From a table to the rows and inputs that a model trains on.
+
+mod role;
+mod schema;
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+use perceptra_core::{Batch, Error, Real, Result, check};
+use perceptra_data::Table;
+use perceptra_data::spelling::excerpt;
+pub use role::ColumnRole;
+pub use schema::{Feature, Gaps, Schema};
+
+/// What a fit did with one column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ColumnReport {
+    /// The column's name in the table.
+    pub name: String,
+    /// Whether and how it was used.
+    pub role: ColumnRole,
+    /// Its cells that were filled in, in the rows trained on.
+    pub gaps: Gaps,
+}
+
+/// The inputs to train on, and where they came from.
+pub(crate) struct Samples<'a, T: Real> {
+    pub(crate) inputs: Batch<'a, T>,
+    pub(crate) schema: Schema<T>,
+    /// Where each sample was in the caller's data.
+    pub(crate) rows: Vec<usize>,
+    pub(crate) rows_left_out: usize,
+    pub(crate) columns: Vec<ColumnReport>,
+}
+
+impl<'a, T: Real> Samples<'a, T> {
+    pub(crate) fn of_batch(inputs: Batch<'a, T>) -> Result<Self> {
+        inputs.check("the inputs", inputs.width())?;
+        let (means, _) = inputs.mean_and_deviation()?;
+        let schema = Schema::numbered(means.into_iter().map(T::of).collect())?;
+        let rows = (0..inputs.len()).collect();
+        Ok(Self { inputs, schema, rows, rows_left_out: 0, columns: Vec::new() })
+    }
+
+    /// The rows that have every target: encoded, and as a table.
+    pub(crate) fn of_table<'t>(
+        table: &'t Table,
+        targets: &[&str],
+        given_roles: &[(String, ColumnRole)],
+    ) -> Result<(Self, Cow<'t, Table>)> {
+        let all_rows = table.len();
+        check::not_empty("the list of targets", targets.len())?;
+        let targets = table.positions(targets)?;
+        let given = given_roles_by_position(table, &targets, given_roles)?;
+        let (table, rows) = rows_with_targets(table, &targets)?;
+
+        let is_alone = given.iter().filter(|role| role.is_none()).count() == 1;
+        let (mut columns, mut features, mut fill) = (Vec::new(), Vec::new(), Vec::new());
+        for (column, given) in table.columns().iter().zip(given) {
+            let role = given.map_or_else(|| ColumnRole::suggested(column, is_alone), Ok)?;
+            columns.push(ColumnReport { name: column.name().into(), role, gaps: Gaps::default() });
+            let (feature, own_fill) = match role {
+                ColumnRole::Number => Feature::number(column)?,
+                ColumnRole::Category => Feature::category(column)?,
+                _ => continue,
+            };
+            features.push(feature);
+            // A number that overflows is reported below, with its line.
+            fill.extend(own_fill.into_iter().map(|value| T::of(value).clamp(-T::MAX, T::MAX)));
+        }
+        if features.is_empty() {
+            let role = |it: &ColumnReport| format!("`{}`: {}", excerpt(&it.name), it.role);
+            let roles = columns.iter().take(20).map(role).collect::<Vec<_>>().join(", ");
+            return Err(Error::invalid(format!("no column is left to learn from; {roles}")));
+        }
+
+        let schema = Schema::new(features, fill)?;
+        let (inputs, gaps) = schema.encode_by_feature(&table)?;
+        let is_used = |role| matches!(role, ColumnRole::Number | ColumnRole::Category);
+        let used = columns.iter_mut().filter(|column| is_used(column.role));
+        used.zip(gaps).for_each(|(column, gaps)| column.gaps = gaps);
+        let rows_left_out = all_rows - rows.len();
+        Ok((Self { inputs, schema, rows, rows_left_out, columns }, table))
+    }
+}
+
+fn given_roles_by_position(
+    table: &Table,
+    targets: &[usize],
+    roles: &[(String, ColumnRole)],
+) -> Result<Vec<Option<ColumnRole>>> {
+    let mut given = vec![None; table.columns().len()];
+    let names: Vec<&String> = roles.iter().map(|(name, _)| name).collect();
+    for (position, &(_, role)) in table.positions(&names)?.into_iter().zip(roles) {
+        if (role == ColumnRole::Target) != targets.contains(&position) {
+            let name = excerpt(table.columns()[position].name());
+            let is = if role == ColumnRole::Target { "is not" } else { "is" };
+            return Err(Error::invalid(format!("`{name}` {is} a target, so cannot be: {role}")));
+        }
+        given[position] = Some(role);
+    }
+    targets.iter().for_each(|&position| given[position] = Some(ColumnRole::Target));
+    Ok(given)
+}
+
+/// The rows in which none of these columns is missing, and where each was.
+pub(crate) fn rows_with_targets<'a>(
+    table: &'a Table,
+    targets: &[usize],
+) -> Result<(Cow<'a, Table>, Vec<usize>)> {
+    let is_whole = |&row: &usize| targets.iter().all(|&at| !table.columns()[at].is_missing(row));
+    let rows: Vec<usize> = (0..table.len()).filter(is_whole).collect();
+    match rows.len() {
+        0 => Err(Error::invalid("no row has a value for the target")),
+        count if count == table.len() => Ok((Cow::Borrowed(table), rows)),
+        _ => Ok((Cow::Owned(table.select(&rows)?), rows)),
+    }
+}

@@ -1,0 +1,193 @@
+//! Learns one column of a CSV file from the others, and scores the model on rows that it did not
+//! train on.
+//!
+//! ```sh
+//! cargo run --release --example train -- wine.csv --target quality
+//! ```
+
+mod model;
+mod outcomes;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use indicatif::ProgressBar;
+use model::Model;
+use outcomes::Outcomes;
+use perceptra::prelude::*;
+use perceptra::tabular::TabularBuilder;
+use perceptra_examples::{data, progress_bar, run};
+
+/// Above this, one held-out fifth gives a score as steady as cross-validation would.
+const MOST_ROWS_TO_CROSS_VALIDATE: usize = 10_000;
+
+/// Steps of the progress bar in one fit.
+const TICKS: usize = 100;
+
+/// Learns one column of a CSV file from the others. A COLUMN is a name, or a number from 1.
+///
+/// The last line is the accuracy or the RMSE on rows that the model did not train on.
+#[derive(Parser)]
+struct Options {
+    /// The table [default: the Palmer penguins]
+    #[arg(requires = "target")]
+    file: Option<PathBuf>,
+    /// The column to predict. Text means classes
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// Columns to leave out, separated by commas
+    #[arg(long, value_name = "COLUMNS")]
+    ignore: Vec<String>,
+    /// Treat a target of numbers as classes
+    #[arg(long)]
+    classify: bool,
+    /// Cross-validate in K folds [default: 5; above 10,000 rows, one fifth is held out]
+    #[arg(long, value_name = "K", conflicts_with = "test")]
+    folds: Option<usize>,
+    /// Train on all of FILE, and score on this table
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// Chooses the folds and the first weights
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Draw the predictions against the truth
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+
+    /// Columns to use as categories, whatever they look like
+    #[arg(long, value_name = "COLUMNS", help_heading = "When a guess is wrong")]
+    categories: Vec<String>,
+    /// Columns to use as numbers, whatever they look like
+    #[arg(long, value_name = "COLUMNS", help_heading = "When a guess is wrong")]
+    numbers: Vec<String>,
+    /// Whether the first row names the columns
+    #[arg(long, value_name = "true|false", help_heading = "When a guess is wrong")]
+    header: Option<bool>,
+    /// The character between cells
+    #[arg(long, value_name = "CHAR", help_heading = "When a guess is wrong")]
+    separator: Option<char>,
+    /// `.` or `,`
+    #[arg(long, value_name = "CHAR", help_heading = "When a guess is wrong")]
+    decimal_mark: Option<char>,
+}
+
+fn main() -> ExitCode {
+    run(|| train(&Options::parse()))
+}
+
+fn train(options: &Options) -> Result<()> {
+    let table = match &options.file {
+        Some(path) => options.read(path)?,
+        None => Table::parse_csv(data::PENGUINS)?,
+    };
+    let test = options.test.as_deref().map(|path| options.read(path)).transpose()?;
+    let target = table.column(options.target.as_deref().unwrap_or("species"))?;
+    target.check()?;
+    let classifies = options.classify || target.is_text();
+    let splits = match test {
+        Some(_) => Vec::new(),
+        None => options.splits(&table, target, classifies)?,
+    };
+
+    let fits_all_rows = splits.len() != 1;
+    let bar = progress_bar(TICKS * (splits.len() + usize::from(fits_all_rows)));
+    let fit = |rows: &Table| Model::fit(rows, target.name(), classifies, options, &bar);
+    let mut last = fits_all_rows.then(|| fit(&table)).transpose()?;
+    let mut outcomes = Outcomes::default();
+    for split in &splits {
+        let (model, report) = fit(&table.select(&split.train)?)?;
+        model.compare(&table.select(&split.test)?, &mut outcomes)?;
+        last.get_or_insert((model, report));
+    }
+    bar.finish_and_clear();
+
+    let (model, report) = last.context("nothing was trained")?;
+    println!("{report}");
+    if let (Some(test), Some(path)) = (&test, &options.test) {
+        let gaps =
+            model.compare(test, &mut outcomes).with_context(|| path.display().to_string())?;
+        println!("test file: filled {} missing cells and {} new labels", gaps.missing, gaps.unseen);
+    }
+    ensure!(outcomes.len() > 0, "no row to score on has a value for `{}`", target.name());
+    if !classifies && target.categories().labels().len() == 2 {
+        println!("the target has two values; --classify would treat them as classes");
+    }
+    if let Some(path) = &options.plot {
+        outcomes.plot(target.name(), path)?;
+    }
+    let folds =
+        if splits.len() > 1 { format!(" in {} folds", splits.len()) } else { String::new() };
+    println!("\nscored on {} held-out rows{folds}", outcomes.len());
+    outcomes.print()
+}
+
+impl Options {
+    fn read(&self, path: &Path) -> Result<Table> {
+        // A stray word is then an error only in a column that is used.
+        let mut reader = Table::reader().keep_faulty_columns(true);
+        reader = self.header.into_iter().fold(reader, |reader, it| reader.header(it));
+        reader = self.separator.into_iter().fold(reader, |reader, it| reader.separator(it));
+        reader = self.decimal_mark.into_iter().fold(reader, |reader, it| reader.decimal_mark(it));
+        let table = match reader.read(path) {
+            Err(names_the_file @ Error::Io { .. }) => return Err(names_the_file.into()),
+            other => other.with_context(|| path.display().to_string())?,
+        };
+        if let skipped @ [_, ..] = table.skipped_lines() {
+            let first = &skipped[..skipped.len().min(10)];
+            let more = if skipped.len() > first.len() { " and more" } else { "" };
+            eprintln!("{}: lines {first:?}{more} hold no data, and were skipped", path.display());
+        }
+        Ok(table)
+    }
+
+    /// Splits of the rows that have a target. Classes keep their proportions.
+    fn splits(&self, table: &Table, target: &Column, classifies: bool) -> Result<Vec<Split>> {
+        let rows: Vec<usize> = (0..table.len()).filter(|&row| !target.is_missing(row)).collect();
+        ensure!(rows.len() >= 2, "fewer than two rows have a value for `{}`", target.name());
+        let count = self.folds.unwrap_or(rows.len().min(5));
+        let folds = if classifies {
+            let classes: Vec<usize> = target.categories().classes().flatten().collect();
+            Folds::stratified(&classes, count, self.seed)?
+        } else {
+            Folds::random(rows.len(), count, self.seed)?
+        };
+        ensure!(count <= 1000, "--folds can be at most 1,000");
+        let only_one = self.folds.is_none() && rows.len() > MOST_ROWS_TO_CROSS_VALIDATE;
+        let in_table = |places: Vec<usize>| places.into_iter().map(|place| rows[place]).collect();
+        let splits = folds.map(|it| Split { train: in_table(it.train), test: in_table(it.test) });
+        Ok(splits.take(if only_one { 1 } else { count }).collect())
+    }
+
+    /// Passes the settings on to either kind of model.
+    fn configure<'a, M>(
+        &self,
+        mut builder: TabularBuilder<'a, M>,
+        table: &Table,
+        bar: &'a ProgressBar,
+    ) -> TabularBuilder<'a, M> {
+        let roles = [
+            (&self.categories, ColumnRole::Category),
+            (&self.numbers, ColumnRole::Number),
+            (&self.ignore, ColumnRole::Ignored),
+        ];
+        for (lists, role) in roles {
+            for list in lists {
+                // A name may itself hold a comma.
+                let most = if table.column(list).is_ok() { 1 } else { usize::MAX };
+                let names = list.splitn(most, ',').filter(|name| !name.is_empty());
+                builder = names.fold(builder, |builder, name| builder.role(name, role));
+            }
+        }
+        let done = std::sync::Mutex::new(bar.position() as f64);
+        builder.seed(self.seed).on_progress(move |progress| {
+            if let Ok(mut done) = done.lock() {
+                *done += progress.share * TICKS as f64;
+                bar.set_position(done.round() as u64);
+            }
+            ControlFlow::Continue(())
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! A classifier or a regressor, whichever the target calls for.
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use perceptra::prelude::*;
+use perceptra::tabular::Gaps;
+
+use crate::Options;
+use crate::outcomes::Outcomes;
+
+pub(crate) enum Model {
+    Classes(Classifier<f32>),
+    Numbers(Regressor<f32>),
+}
+
+impl Model {
+    pub(crate) fn fit(
+        table: &Table,
+        target: &str,
+        classifies: bool,
+        options: &Options,
+        bar: &ProgressBar,
+    ) -> Result<(Self, TabularReport)> {
+        Ok(if classifies {
+            let builder = options.configure(Classifier::builder(), table, bar);
+            let (model, report) = builder.fit_table(table, target)?;
+            (Self::Classes(model), report)
+        } else {
+            let builder = options.configure(Regressor::builder(), table, bar);
+            let (model, report) = builder.fit_table(table, target)?;
+            (Self::Numbers(model), report)
+        })
+    }
+
+    /// Adds the prediction and the truth for each row of `table` that has a target.
+    pub(crate) fn compare(&self, table: &Table, outcomes: &mut Outcomes) -> Result<Gaps> {
+        let schema = match self {
+            Self::Classes(model) => {
+                outcomes.labels.extend(model.compare_table(table)?);
+                model.schema()
+            }
+            Self::Numbers(model) => {
+                let actual = table.column(&model.targets()[0])?.numbers()?;
+                let predicted = model.predict_table(table)?.into_vec().into_iter().map(f64::from);
+                let pairs = predicted.zip(actual.iter().copied());
+                outcomes.numbers.extend(pairs.filter(|(_, actual)| !actual.is_nan()));
+                model.schema()
+            }
+        };
+        Ok(schema.encode(table)?.1)
+    }
+}

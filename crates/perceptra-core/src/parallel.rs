@@ -17,7 +17,7 @@ const MIN_PARALLEL_WORK: usize = 1 << 24;
 #[inline]
 pub fn threads(work: usize) -> usize {
     #[cfg(feature = "parallel")]
-    if work >= MIN_PARALLEL_WORK {
+    if work >= MIN_PARALLEL_WORK && !crate::simd::HELD.get() {
         return rayon::current_num_threads();
     }
     let _ = work;

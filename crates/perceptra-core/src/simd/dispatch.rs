@@ -5,6 +5,8 @@ use fearless_simd::Level;
 #[cfg(feature = "std")]
 std::thread_local! {
     static LEVEL: core::cell::Cell<Option<Level>> = const { core::cell::Cell::new(None) };
+    /// Whether a test has chosen the level. Work then stays on this thread, where the choice holds.
+    pub(crate) static HELD: core::cell::Cell<bool> = const { core::cell::Cell::new(false) };
 }
 
 /// The instruction set that kernels use: the best that the CPU has or, without `std`, the best
@@ -39,10 +41,12 @@ pub fn at_every_level(mut test: impl FnMut()) {
     ];
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
     let levels = [Some(best)];
+    HELD.set(true);
     for level in levels.into_iter().flatten() {
         LEVEL.set(Some(level));
         test();
     }
+    HELD.set(false);
     LEVEL.set(Some(best));
 }
 

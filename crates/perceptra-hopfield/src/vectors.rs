@@ -1,6 +1,9 @@
 //! Vector arithmetic for the code that is not itself a kernel.
 
-use perceptra_core::{kernel, simd};
+use alloc::vec::Vec;
+
+use perceptra_core::simd::{self, prelude::*};
+use perceptra_core::{Real, kernel};
 
 kernel! {
     /// The sum of the products of two equally long slices.
@@ -22,4 +25,27 @@ kernel! {
             }
         }
     }
+}
+
+kernel! {
+    /// The squared distance of each of the `rows`, which lie one after another, from `point`.
+    pub(crate) fn squared_distances<T>(rows: &[T], point: &[T]) -> Vec<T> = |token| {
+        let mut distances = alloc::vec![0.0; rows.len() / point.len()];
+        for (distance, row) in distances.iter_mut().zip(rows.chunks_exact(point.len())) {
+            *distance = squared_distance(token, row, point);
+        }
+        distances
+    }
+}
+
+#[inline(always)]
+fn squared_distance<S: Simd, T: Real>(simd: S, a: &[T], b: &[T]) -> T {
+    let (mut a, mut b) = (a.chunks_exact(lanes::<T, S>()), b.chunks_exact(lanes::<T, S>()));
+    let mut sum = splat(simd, T::ZERO);
+    for (a, b) in (&mut a).zip(&mut b) {
+        let difference = load(simd, a, 0) - load(simd, b, 0);
+        sum = difference.mul_add(difference, sum);
+    }
+    let rest = a.remainder().iter().zip(b.remainder());
+    rest.fold(sum.reduce_sum(), |sum, (&a, &b)| sum + (a - b) * (a - b))
 }

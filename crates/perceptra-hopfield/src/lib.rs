@@ -6,11 +6,14 @@
 //! | the same, with more patterns than neurons | [`DenseMemory`] |
 //! | restore real-valued patterns | [`ModernHopfield`] |
 //! | follow the textbook's continuous network | [`ContinuousHopfield`] |
+//! | solve an [`Ising`], [`Qubo`] or [`MaxCut`] problem | [`Annealer`] |
+//! | find a short tour of [`Cities`] | [`HopfieldTank`] |
 
 #![no_std]
 
 extern crate alloc;
 
+mod anneal;
 mod continuous;
 mod dense;
 mod memory;
@@ -18,17 +21,21 @@ mod modern;
 mod recall;
 mod span;
 mod spins;
+mod tour;
 mod vectors;
 
+pub use anneal::{Annealed, Annealer, Ising, MaxCut, Problem, Qubo};
 pub use continuous::{ContinuousHopfield, ContinuousRecall};
 pub use dense::{DenseMemory, DenseMemoryBuilder};
 pub use memory::{HopfieldMemory, HopfieldMemoryBuilder, StorageRule};
 pub use modern::{ModernHopfield, ModernHopfieldBuilder};
 pub use recall::{Reached, Recall, StorageReport};
+pub use tour::{Cities, HopfieldTank, Tour, TourReport};
 
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        ContinuousHopfield, DenseMemory, HopfieldMemory, ModernHopfield, Reached, StorageRule,
+        Annealer, Cities, ContinuousHopfield, DenseMemory, HopfieldMemory, HopfieldTank, Ising,
+        MaxCut, ModernHopfield, Problem, Qubo, Reached, StorageRule,
     };
 }

@@ -11,7 +11,7 @@ use perceptra_core::{
 };
 
 use crate::recall::recall_each;
-use crate::vectors::{add_combination, squared_distances};
+use crate::vectors::{add_combination, first_least, squared_distances};
 use crate::{Reached, Recall, StorageReport};
 
 /// A state is a pattern if it lies within a hundredth of the way to the next pattern. This is the
@@ -141,7 +141,7 @@ impl<T: Real> ModernHopfield<T> {
     /// `-ln Σ exp(-β |x - ξ|² / 2) / β`, which no step raises.
     pub fn energy(&self, state: &[T]) -> Result<f64> {
         let mut weights = self.distances(state)?;
-        let least = weights[nearest(&weights)].as_f64();
+        let least = weights[first_least(&weights)].as_f64();
         Ok(least / 2.0 - ComplexField::ln(self.weigh(&mut weights)) / self.beta())
     }
 
@@ -228,7 +228,8 @@ impl<T: Real> ModernHopfield<T> {
 
     /// Turns squared distances into weights, the largest of them 1, and returns their sum.
     fn weigh(&self, distances: &mut [T]) -> f64 {
-        let (least, rate) = (distances[nearest(distances)], T::of(self.beta() / 2.0).min(T::MAX));
+        let (least, rate) =
+            (distances[first_least(&*distances)], T::of(self.beta() / 2.0).min(T::MAX));
         distances.iter_mut().for_each(|distance| *distance = (least - *distance) * rate);
         math::exp(distances);
         distances.iter().map(|weight| weight.as_f64()).sum()
@@ -250,16 +251,11 @@ impl<T: Real> ModernHopfield<T> {
         if matches!(stop, StopReason::Cycle { .. }) {
             stop = StopReason::Converged;
         }
-        let nearest = nearest(&distances);
+        let nearest = first_least(&distances);
         let arrived = distances[nearest] <= T::of(ARRIVED) * self.gaps[nearest];
         let at_rest = if arrived { Reached::Pattern(nearest) } else { Reached::Spurious };
         Recall { state, reached: Reached::after(stop, at_rest), nearest, steps, stop }
     }
-}
-
-/// Where the first of the smallest distances is.
-fn nearest<T: Real>(distances: &[T]) -> usize {
-    (1..distances.len()).fold(0, |best, at| if distances[at] < distances[best] { at } else { best })
 }
 
 /// The tensor `patterns` (a row for each), the setting `max_steps` and, if it was set, `beta`.

@@ -49,3 +49,9 @@ fn squared_distance<S: Simd, T: Real>(simd: S, a: &[T], b: &[T]) -> T {
     let rest = a.remainder().iter().zip(b.remainder());
     rest.fold(sum.reduce_sum(), |sum, (&a, &b)| sum + (a - b) * (a - b))
 }
+
+/// Where the first of the least values is; 0 if there are none.
+pub(crate) fn first_least<V: PartialOrd>(values: impl IntoIterator<Item = V>) -> usize {
+    let lesser = |best: (usize, V), next: (usize, V)| if next.1 < best.1 { next } else { best };
+    values.into_iter().enumerate().reduce(lesser).map_or(0, |(index, _)| index)
+}

@@ -79,7 +79,7 @@ impl<'o, T: Real> Objective<'o, T> {
     }
 
     /// Writes the target of `sample` in raw units.
-    fn write_target(&self, sample: usize, row: &mut [T]) {
+    pub(crate) fn write_target(&self, sample: usize, row: &mut [T]) {
         match &self.data.targets {
             Targets::Values(values) => row.copy_from_slice(&values[sample]),
             Targets::Classes(classes) => {

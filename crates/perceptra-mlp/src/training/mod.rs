@@ -9,6 +9,7 @@ mod trainer;
 mod update;
 
 pub use checkpoint::Checkpoint;
+pub(crate) use fit::Outcome;
 pub use fit::{Epoch, Fit, Training, TrainingReport};
 pub use optimizer::Optimizer;
 pub use rules::{Adam, AdamW, RmsProp, Sgd, UpdateRule};

@@ -22,12 +22,17 @@
 extern crate alloc;
 
 mod backprop;
+mod full_batch;
 mod network;
 mod training;
 
 pub use backprop::{
     Backprop, CustomLoss, GradientCheck, Gradients, IntoTargets, Loss, Targets, check_gradients,
 };
+pub use full_batch::{Evidence, Lbfgs, LevenbergMarquardt};
+// For the other Perceptra crates, which pin this one's exact version. Not for users.
+#[doc(hidden)]
+pub use full_batch::{LeastSquares, NormalEquations};
 pub use network::{Dense, LayerTrace, Mlp, MlpBuilder, Runner, Scaling};
 pub use perceptra_activations::Activation;
 pub use training::{
@@ -38,7 +43,8 @@ pub use training::{
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Activation, Adam, AdamW, Backprop, Checkpoint, Dense, Fit, Gradients, Loss, Mlp, Optimizer,
-        RmsProp, Runner, Scaling, Schedule, Sgd, Trainer, Training,
+        Activation, Adam, AdamW, Backprop, Checkpoint, Dense, Fit, Gradients, Lbfgs,
+        LevenbergMarquardt, Loss, Mlp, Optimizer, RmsProp, Runner, Scaling, Schedule, Sgd, Trainer,
+        Training,
     };
 }

@@ -15,7 +15,8 @@ fn random_codes(seed: u64, count: usize, bits: usize) -> Vec<BitCode> {
 fn assert_exact(codes: &[BitCode], probes: &[BitCode], k: usize, radius: usize) {
     let index = HammingIndex::from_codes(codes).unwrap();
     let ranking = |probe: &BitCode| {
-        let distance = |code: &BitCode| code.iter().zip(probe.iter()).filter(|(a, b)| a != b).count();
+        let distance =
+            |code: &BitCode| code.iter().zip(probe.iter()).filter(|(a, b)| a != b).count();
         let all = codes.iter().map(distance).enumerate();
         let mut all: Vec<_> = all.map(|(index, distance)| Neighbor { distance, index }).collect();
         all.sort();

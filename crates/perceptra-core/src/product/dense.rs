@@ -65,10 +65,10 @@ fn tile<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
     let Block { left, right, .. } = *block;
     let mut sums = [[splat(simd, T::ZERO); WIDTH]; HEIGHT];
     let mut rows = [left.row(top); HEIGHT];
-    for i in 0..HEIGHT {
+    unrolled!(for i in 0..HEIGHT => {
         sums[i] = block.first_sums(simd, top + i);
         rows[i] = left.row(top + i);
-    }
+    });
     for k in 0..left.columns {
         let weights: [_; WIDTH] = load_vectors(simd, right.values, k * right.stride);
         for i in 0..HEIGHT {
@@ -78,8 +78,8 @@ fn tile<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
             }
         }
     }
-    for i in 0..HEIGHT {
+    unrolled!(for i in 0..HEIGHT => {
         store_vectors(sums[i], block.out.values, (top + i) * block.out.stride);
-    }
+    });
     HEIGHT
 }

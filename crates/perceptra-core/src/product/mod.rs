@@ -16,6 +16,21 @@
 //! [`multiply`] adds up each result in the order of the inner index, whether it skips zeros or
 //! not. A row's result therefore depends neither on the other rows nor on how threads share them.
 
+/// `for $i in 0..$count`, written out, for a constant count of at most 16. An array stays in
+/// registers only if every index into it is a constant, and the compiler does not unroll long
+/// loop bodies by itself.
+macro_rules! unrolled {
+    (for $i:ident in 0..$count:expr => $body:block) => {
+        unrolled!($i, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($i:ident, $count:expr, $body:block, $($index:literal)*) => {
+        $(if const { $index < $count } {
+            let $i: usize = $index;
+            $body
+        })*
+    };
+}
+
 mod dense;
 mod row;
 mod sparse;

@@ -23,9 +23,9 @@ fn transpose_squares<S: Simd, T: Real>(simd: S, out: ViewMut<'_, T>, source: Vie
             let height = lanes.min(source.rows - top);
             // Reading past the end of a row is harmless: those lanes are never stored.
             if height == lanes && corner.len() >= (lanes - 1) * source.stride + lanes {
-                for i in 0..lanes {
+                unrolled!(for i in 0..Vector::<T, S>::LEN => {
                     square[i] = load(simd, &corner[i * source.stride..], 0);
-                }
+                });
             } else {
                 let mut edge = square;
                 for i in 0..height {
@@ -49,11 +49,11 @@ fn transpose_squares<S: Simd, T: Real>(simd: S, out: ViewMut<'_, T>, source: Vie
             if lanes >= 16 {
                 square = shuffle(square);
             }
-            for i in 0..lanes {
+            unrolled!(for i in 0..Vector::<T, S>::LEN => {
                 if i < width {
                     store(square[i], &mut out.values[(first + i) * out.stride + top..], 0);
                 }
-            }
+            });
         }
     }
 }

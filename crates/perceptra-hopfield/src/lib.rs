@@ -39,3 +39,7 @@ pub mod prelude {
         MaxCut, ModernHopfield, Problem, Qubo, Reached, StorageRule,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -142,7 +142,8 @@ impl<T: Real> ModernHopfield<T> {
     pub fn energy(&self, state: &[T]) -> Result<f64> {
         let mut weights = self.distances(state)?;
         let least = weights[first_least(&weights)].as_f64();
-        Ok(least / 2.0 - ComplexField::ln(self.weigh(&mut weights)) / self.beta())
+        let energy = least / 2.0 - ComplexField::ln(self.weigh(&mut weights)) / self.beta();
+        check::finite("the energy", &[energy]).map(|()| energy)
     }
 
     /// The sharpness `β` in use.

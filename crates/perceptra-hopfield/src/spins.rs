@@ -117,7 +117,8 @@ fn refusal<T: Real>(
 
 kernel! {
     /// Packs values that are each one of the `levels`: down, unknown and up.
-    fn pack<T>(values: &[T], levels: [T; 3]) -> Option<Spins> = |simd| pack_with(simd, values, levels)
+    fn pack<T>(values: &[T], levels: [T; 3]) -> Option<Spins> =
+        |simd| pack_with(simd, values, levels)
 }
 
 #[inline(always)]

@@ -8,10 +8,10 @@ mod terms;
 use alloc::vec::Vec;
 
 use perceptra_core::nalgebra::ComplexField;
-use perceptra_core::random::{self, Generator, Rng, SliceRandom};
+use perceptra_core::random::{self, Generator, Rng};
 use perceptra_core::{Result, StopReason, check, parallel};
 
-use network::{Lanes, Network, Noise, REPLICAS, descend, sweep_at};
+use network::{Lanes, Network, Noise, REPLICAS, descend, noise, sweep_at};
 pub use problems::{Ising, MaxCut, Problem, Qubo};
 
 /// The most sweeps of a descent. A few nearly always do, but contrived weights take
@@ -165,13 +165,7 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn new(settings: &'a Annealer, exact: Network<f64>, unit: f64) -> Self {
         let mut generator = random::seeded(settings.seed);
-        let mut noise: Noise = [0.0; _];
-        let count = noise.len() as f32;
-        for (rank, value) in noise.iter_mut().enumerate() {
-            *value = -ComplexField::ln((rank as f32 + 0.5) / count);
-        }
-        noise.shuffle(&mut generator);
-
+        let noise = noise(&mut generator);
         let (fast, rounding) = (exact.to_single(), exact.rounding());
         let mut run = Self { settings, exact, fast, rounding, temperatures: [0.0; 2], noise };
         let temperatures = settings.temperatures.map(|given| given.map(|level| level / unit));

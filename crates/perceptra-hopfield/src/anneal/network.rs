@@ -3,7 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use perceptra_core::random::{Generator, Rng};
+use perceptra_core::nalgebra::ComplexField;
+use perceptra_core::random::{Generator, Rng, SliceRandom};
 use perceptra_core::simd::{MAX_LANES, prelude::*};
 use perceptra_core::{Real, kernel};
 
@@ -169,11 +170,25 @@ fn add_link<S: Simd, T: Real>(
 }
 
 /// Places in the table of noise at which a neuron's draws can start.
-pub(super) const NOISE_STARTS: usize = 4096;
+const NOISE_STARTS: usize = 4096;
+
+/// A neuron sits out one sweep in this many. Otherwise every free flip is taken, and the flaws in
+/// a chain of neurons march in step and never meet.
+const REST_EVERY: usize = 16;
 
 /// Exponentially distributed numbers. A neuron takes a run of them from a random place, which is
 /// far cheaper than a random number and a logarithm for each replica.
 pub(super) type Noise = [f32; NOISE_STARTS + REPLICAS];
+
+pub(super) fn noise(generator: &mut Generator) -> Noise {
+    let mut noise: Noise = [f32::NEG_INFINITY; _];
+    let count = noise.len() - noise.len() / REST_EVERY;
+    for rank in 0..count {
+        noise[rank] = -ComplexField::ln((rank as f32 + 0.5) / count as f32);
+    }
+    noise.shuffle(generator);
+    noise
+}
 
 kernel! {
     /// A Metropolis sweep: a flip is taken with probability `min(1, exp(-cost / temperature))`.
@@ -200,13 +215,22 @@ kernel! {
 kernel! {
     /// A sweep of the plain Hopfield rule, which takes only flips that gain more than `rounding`.
     /// Returns whether there were any.
-    pub(super) fn descend(network: &Network<f64>, spins: &mut [Lanes<f64>], rounding: &[f64]) -> bool =
-        |simd| network.sweep(simd, spins, #[inline(always)] |neuron| [-rounding[neuron]; REPLICAS])
+    pub(super) fn descend(
+        network: &Network<f64>,
+        spins: &mut [Lanes<f64>],
+        rounding: &[f64],
+    ) -> bool = |simd| {
+        network.sweep(simd, spins, #[inline(always)] |neuron| [-rounding[neuron]; REPLICAS])
+    }
 }
 
 kernel! {
     /// What flipping `neuron` would cost in each replica.
-    pub(super) fn flip_costs(network: &Network<f64>, spins: &[Lanes<f64>], neuron: usize) -> [f64; REPLICAS] = |simd| {
+    pub(super) fn flip_costs(
+        network: &Network<f64>,
+        spins: &[Lanes<f64>],
+        neuron: usize,
+    ) -> [f64; REPLICAS] = |simd| {
         let (vectors, mut costs) = (network.costs(simd, spins, neuron), [0.0; REPLICAS]);
         for index in 0..REPLICAS / vectors[0].as_slice().len() {
             store(vectors[index], &mut costs, index);

@@ -143,7 +143,10 @@ impl MaxCut {
 }
 
 macro_rules! problem {
-    ($Name:ident, $kind:literal, $Variable:ty, $values:expr, $sense:expr, $pair:expr, $single:expr) => {
+    (
+        $Name:ident, $kind:literal, $Variable:ty = $values:expr,
+        sense $sense:expr, pair $pair:expr, single $single:expr
+    ) => {
         impl Problem for $Name {
             type Variable = $Variable;
             const VALUES: [$Variable; 2] = $values;
@@ -176,6 +179,15 @@ macro_rules! problem {
     };
 }
 
-problem!(Ising, "ising", i8, [-1, 1], 1.0, [[1.0, -1.0], [-1.0, 1.0]], [-1.0, 1.0]);
-problem!(Qubo, "qubo", bool, [false, true], 1.0, [[0.0, 0.0], [0.0, 1.0]], [0.0, 1.0]);
-problem!(MaxCut, "max-cut", bool, [false, true], -1.0, [[0.0, 1.0], [1.0, 0.0]], [0.0, 0.0]);
+problem! {
+    Ising, "ising", i8 = [-1, 1],
+    sense 1.0, pair [[1.0, -1.0], [-1.0, 1.0]], single [-1.0, 1.0]
+}
+problem! {
+    Qubo, "qubo", bool = [false, true],
+    sense 1.0, pair [[0.0, 0.0], [0.0, 1.0]], single [0.0, 1.0]
+}
+problem! {
+    MaxCut, "max-cut", bool = [false, true],
+    sense -1.0, pair [[0.0, 1.0], [1.0, 0.0]], single [0.0, 0.0]
+}

@@ -88,9 +88,15 @@ impl Softassign {
 }
 
 kernel! {
-    fn softassign(cities: &mut Softassign, values: &mut Grid<f32>, state: &Grid<f32>, temperature: f32) = |token| {
+    fn softassign(
+        cities: &mut Softassign,
+        values: &mut Grid<f32>,
+        state: &Grid<f32>,
+        temperature: f32,
+    ) = |token| {
         let (count, stride) = (values.columns(), values.stride());
-        for (row, state) in values.padded_mut().chunks_exact_mut(stride).zip(state.padded().chunks_exact(stride)) {
+        let states = state.padded().chunks_exact(stride);
+        for (row, state) in values.padded_mut().chunks_exact_mut(stride).zip(states) {
             cities.weigh(token, row, state, temperature);
         }
         cities.balance(token, values);
@@ -98,7 +104,7 @@ kernel! {
             let share = 1.0 / simd::dot(token, row, &cities.scales);
             row.iter_mut().zip(&cities.scales).for_each(|(weight, scale)| *weight *= scale * share);
         }
-        simd::map(token, &mut cities.scales[..count], #[inline(always)] |scale| math::ln(scale));
+        perceptra_core::math::ln(&mut cities.scales[..count]);
         simd::add_scaled(token, &mut cities.prices[..count], -temperature, &cities.scales[..count]);
     }
 }
@@ -106,7 +112,8 @@ kernel! {
 kernel! {
     /// Moves the padded `state` halfway to `next`, since a whole step would make it oscillate.
     /// Returns how far it moved.
-    pub(super) fn move_halfway(state: &mut [f32], next: &[f32]) -> f32 = |simd| move_halfway_with(simd, state, next)
+    pub(super) fn move_halfway(state: &mut [f32], next: &[f32]) -> f32 =
+        |simd| move_halfway_with(simd, state, next)
 }
 
 #[inline(always)]

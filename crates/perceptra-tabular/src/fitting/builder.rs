@@ -20,9 +20,7 @@ use crate::{Classifier, ColumnRole};
 pub struct Progress {
     /// The share of the whole fit that this epoch was. The shares add up to at most 1.
     pub share: f64,
-    /// The network that it trained, from 0.
-    pub network: usize,
-    /// Its number, from 1.
+    /// Its number in the training of one network, from 1.
     pub epoch: usize,
     /// Its training loss.
     pub loss: f64,
@@ -84,6 +82,11 @@ impl<'a, Model> TabularBuilder<'a, Model> {
         Self { seed, ..self }
     }
 
+    /// One network and no trials: about a sixth of the time, for a little accuracy.
+    pub fn quick(self) -> Self {
+        self.networks(1).trials(false)
+    }
+
     /// The neurons in each hidden layer. With none, the model is logistic or linear regression.
     pub fn hidden(mut self, neurons: impl AsRef<[usize]>) -> Self {
         self.overrides.hidden = Some(neurons.as_ref().into());
@@ -97,6 +100,8 @@ impl<'a, Model> TabularBuilder<'a, Model> {
         method: Method;
         /// How many networks are averaged, up to 1,000.
         networks: usize;
+        /// Whether recipes are first tried on held-out rows. Without trials, the first is used.
+        trials: bool;
         /// Passes over the data or, for a full-batch method, the most iterations.
         epochs: usize;
         /// AdamW's first learning rate, which falls to 0 along a cosine.
@@ -107,6 +112,8 @@ impl<'a, Model> TabularBuilder<'a, Model> {
         weight_decay: f64;
         /// The deviation of the noise that AdamW's training adds to each scaled input.
         input_noise: f64;
+        /// How hard AdamW's training pushes out inputs that do not help; 0 keeps them all.
+        selection: f64;
         /// The chance that AdamW's training drops a hidden output.
         dropout: f64;
     }

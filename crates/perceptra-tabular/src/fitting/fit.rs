@@ -7,9 +7,9 @@ use alloc::{format, vec};
 use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
 use perceptra_data::spelling::{Lookup, excerpt, label_key};
 use perceptra_data::{LabelEncoder, Table};
-use perceptra_mlp::{IntoTargets, Targets};
+use perceptra_mlp::{IntoTargets, Scaling};
 
-use super::train::Job;
+use super::train::Answers;
 use super::{TabularBuilder, TabularReport};
 use crate::columns::Samples;
 use crate::regressor::target_values;
@@ -54,7 +54,7 @@ impl<T: Real> TabularBuilder<'_, Classifier<T>> {
         let samples = self.samples_of_batch(inputs.into_batch()?)?;
         let encoder = LabelEncoder::fit(labels);
         let names = encoder.labels().iter().map(L::to_label).collect();
-        self.fit_classes(samples, &encoder.encode(labels)?, "label".into(), names)
+        self.fit_classes(samples, encoder.encode(labels)?, "label".into(), names)
     }
 
     /// Learns the column `target`, given by name or by number from 1, from the other columns.
@@ -64,13 +64,13 @@ impl<T: Real> TabularBuilder<'_, Classifier<T>> {
         column.check()?;
         let cells = column.categories();
         let classes: Vec<usize> = cells.classes().flatten().collect();
-        self.fit_classes(samples, &classes, column.name().into(), cells.labels().into())
+        self.fit_classes(samples, classes, column.name().into(), cells.labels().into())
     }
 
     fn fit_classes<L: Label>(
         &self,
         samples: Samples<'_, T>,
-        classes: &[usize],
+        classes: Vec<usize>,
         target: String,
         labels: Vec<L>,
     ) -> Result<(Classifier<T, L>, TabularReport)> {
@@ -88,12 +88,12 @@ impl<T: Real> TabularBuilder<'_, Classifier<T>> {
         }
         let mut weights = self.weights_of(&samples)?;
         if self.balanced || !self.class_weights.is_empty() {
-            let factors = self.class_factors(classes, &labels)?;
+            let factors = self.class_factors(&classes, &labels)?;
             let weights = weights.get_or_insert_with(|| vec![T::ONE; classes.len()]);
-            weights.iter_mut().zip(classes).for_each(|(w, &class)| *w *= T::of(factors[class]));
+            weights.iter_mut().zip(&classes).for_each(|(w, &class)| *w *= T::of(factors[class]));
         }
-        let job = Job { samples, targets: Targets::Classes(classes), outputs: count, weights };
-        let (schema, networks, report) = job.run(self)?;
+        let answers = Answers::Classes { classes, count };
+        let (schema, networks, report) = self.run(samples, answers, weights)?;
         Ok((Classifier::from_parts(schema, networks, target, labels)?, report))
     }
 
@@ -150,8 +150,8 @@ impl<T: Real> TabularBuilder<'_, Regressor<T>> {
     ) -> Result<(Regressor<T>, TabularReport)> {
         check::size("targets (one for each sample)", samples.inputs.len(), values.len())?;
         let weights = self.weights_of(&samples)?;
-        let job = Job { samples, targets: Targets::Values(values), outputs: names.len(), weights };
-        let (schema, networks, report) = job.run(self)?;
+        let answers = Answers::Values { scaling: Scaling::standardising(&values)?, values };
+        let (schema, networks, report) = self.run(samples, answers, weights)?;
         Ok((Regressor::from_parts(schema, networks, names)?, report))
     }
 }

@@ -50,6 +50,8 @@ pub struct TabularReport {
     pub rows_left_out: usize,
     /// Every column of the table. Empty if the model was not fitted to a table.
     pub columns: Vec<ColumnReport>,
+    /// How many networks were trained only to choose among recipes.
+    pub trials: usize,
     /// Each of the model's networks.
     pub networks: Vec<NetworkReport>,
 }
@@ -73,8 +75,12 @@ impl fmt::Display for TabularReport {
                 })?,
             }
         }
+        match self.trials {
+            0 => write!(f, "\nnetworks:")?,
+            trials => write!(f, "\nnetworks, chosen by {trials} trials:")?,
+        }
         for alike in self.networks.chunk_by(|a, b| a.recipe == b.recipe) {
-            write!(f, "\n{} x {}", alike.len(), alike[0].recipe)?;
+            write!(f, "\n  {} x {}", alike.len(), alike[0].recipe)?;
         }
         Ok(())
     }

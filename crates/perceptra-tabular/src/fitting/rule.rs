@@ -1,46 +1,28 @@
-//! The rule that chooses networks and their training from the size and shape of the data.
+//! The rule that proposes recipes from the size and shape of the data.
 
-use alloc::vec;
 use alloc::vec::Vec;
-use core::fmt;
+use alloc::{format, vec};
 
 use perceptra_core::nalgebra::ComplexField;
-use perceptra_core::{Result, check};
+use perceptra_core::{Error, Result, check};
 use perceptra_mlp::Activation;
 
-/// How a network is trained.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// Mini-batches, with a rate that falls along a cosine.
-    AdamW,
-}
+use super::{Method, Recipe};
 
-/// The size, trainer and regularisation of one network.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Recipe {
-    /// The neurons in each hidden layer.
-    pub hidden: Vec<usize>,
-    /// Their transfer function.
-    pub activation: Activation,
-    /// The trainer.
-    pub method: Method,
-    /// Passes over the data.
-    pub epochs: usize,
-    /// The first learning rate.
-    pub rate: f64,
-    /// Samples in each step.
-    pub batch_size: usize,
-    /// How hard weights are pulled towards 0.
-    pub weight_decay: f64,
-    /// The deviation of the noise added to each scaled input.
-    pub input_noise: f64,
-    /// The chance that a hidden output is dropped.
-    pub dropout: f64,
-    /// The part of each label's target that is spread over all classes.
-    pub label_smoothing: f64,
-}
+/// Activation, selection and weight decay: for middling, clean and noisy data. The first is used
+/// when there are no trials.
+const STRENGTHS: [(Activation, f64, f64); 3] =
+    [(Activation::Relu, 0.25, 0.1), (Activation::Relu, 0.0, 0.05), (Activation::Silu, 0.9, 0.15)];
+
+/// With fewer rows, a held-out quarter cannot tell recipes apart.
+const FEWEST_ROWS_FOR_TRIALS: usize = 40;
+
+/// With more rows, or more values, one network does well and takes long enough.
+const MOST_ROWS_FOR_TRIALS: usize = 20_000;
+const MOST_VALUES_FOR_TRIALS: usize = 2_000_000;
+
+/// Levenberg-Marquardt takes time in proportion to the square of the weights.
+const BAYESIAN_WEIGHTS: usize = 170;
 
 /// The choices that the caller has made.
 #[derive(Clone, Debug, Default)]
@@ -49,10 +31,12 @@ pub(super) struct Overrides {
     pub(super) activation: Option<Activation>,
     pub(super) method: Option<Method>,
     pub(super) networks: Option<usize>,
+    pub(super) trials: Option<bool>,
     pub(super) epochs: Option<usize>,
     pub(super) rate: Option<f64>,
     pub(super) batch_size: Option<usize>,
     pub(super) weight_decay: Option<f64>,
+    pub(super) selection: Option<f64>,
     pub(super) input_noise: Option<f64>,
     pub(super) dropout: Option<f64>,
     pub(super) label_smoothing: Option<f64>,
@@ -67,31 +51,157 @@ pub(super) struct Shape {
     pub(super) classifies: bool,
 }
 
-pub(super) fn recipes(shape: Shape, given: &Overrides) -> Result<Vec<Recipe>> {
-    let (rows, inputs) = (shape.rows as f64, shape.inputs as f64);
-    let networks = given.networks.unwrap_or(if shape.rows <= 5000 { 3 } else { 1 });
-    check::setting("networks", networks as f64, (1..=1000).contains(&networks), "from 1 to 1,000")?;
-    let batch_size = given.batch_size.unwrap_or((shape.rows / 50).clamp(32, 256));
-    let steps = shape.rows.div_ceil(batch_size.max(1));
-    let width = 64.max(shape.outputs);
-    let recipe = Recipe {
-        hidden: given.hidden.clone().unwrap_or_else(|| vec![width; 2]),
-        activation: given.activation.unwrap_or(Activation::Relu),
-        method: given.method.unwrap_or(Method::AdamW),
-        epochs: given.epochs.unwrap_or(60.min(40_000 / steps).max(300 / steps).max(5)),
-        rate: given.rate.unwrap_or(0.01),
-        batch_size,
-        weight_decay: given.weight_decay.unwrap_or(0.05),
-        input_noise: given.input_noise.unwrap_or(0.4 * ComplexField::powf(rows, -2.0 / inputs)),
-        dropout: given.dropout.unwrap_or(0.0),
-        label_smoothing: given.label_smoothing.unwrap_or(if shape.classifies { 0.01 } else { 0.0 }),
-    };
-    Ok(vec![recipe; networks])
+pub(super) struct Plan {
+    /// Different recipes. If there are several, trials choose among them.
+    pub(super) candidates: Vec<Recipe>,
+    /// How many networks the model will have.
+    pub(super) networks: usize,
 }
 
-impl fmt::Display for Recipe {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { hidden, activation, method, epochs, .. } = self;
-        write!(f, "{hidden:?} {activation}, {method:?}, {epochs} epochs")
+impl Shape {
+    pub(super) fn plan(self, given: &Overrides) -> Result<Plan> {
+        let is_linear = given.hidden.as_ref().is_some_and(Vec::is_empty);
+        let is_large = self.rows > MOST_ROWS_FOR_TRIALS
+            || self.rows.saturating_mul(self.inputs) > MOST_VALUES_FOR_TRIALS;
+        let networks = given.networks.unwrap_or(if is_linear || is_large { 1 } else { 3 });
+        check::setting("networks", networks as f64, (1..=1000).contains(&networks), "1 to 1,000")?;
+
+        let mut candidates = Vec::new();
+        for recipe in self.proposals(given, is_linear) {
+            let recipe = given.apply(recipe, self.classifies)?;
+            if !candidates.contains(&recipe) {
+                candidates.push(recipe);
+            }
+        }
+        if self.rows < FEWEST_ROWS_FOR_TRIALS || !given.trials.unwrap_or(!is_large) {
+            candidates.truncate(1);
+        }
+        Ok(Plan { candidates, networks })
+    }
+
+    fn proposals(self, given: &Overrides, is_linear: bool) -> Vec<Recipe> {
+        let by_batches = || STRENGTHS.map(|strength| self.adamw(strength, given)).into();
+        match given.method.or(given.needs_adamw().map(|_| Method::AdamW)) {
+            Some(Method::AdamW) => by_batches(),
+            Some(method) => vec![self.full_batch(method)],
+            None if is_linear => {
+                let is_determined = self.rows > self.inputs && self.weights(&[]) <= 1000;
+                let is_exact = !self.classifies && is_determined && given.weight_decay.is_none();
+                let method = if is_exact { Method::LevenbergMarquardt } else { Method::Lbfgs };
+                vec![self.full_batch(method)]
+            }
+            None => {
+                let mut recipes: Vec<Recipe> = by_batches();
+                let bayesian = self.full_batch(Method::Bayesian);
+                let weights = self.weights(given.hidden.as_ref().unwrap_or(&bayesian.hidden));
+                let is_cheap = weights <= 2 * BAYESIAN_WEIGHTS
+                    && self.rows * self.outputs <= MOST_ROWS_FOR_TRIALS;
+                if !self.classifies && is_cheap && given.weight_decay.is_none() {
+                    recipes.push(bayesian);
+                }
+                recipes
+            }
+        }
+    }
+
+    fn adamw(self, strength: (Activation, f64, f64), given: &Overrides) -> Recipe {
+        let (activation, selection, weight_decay) = strength;
+        let rows = self.rows as f64;
+        let width = match self.rows {
+            ..500 => 48,
+            500..5000 => 64,
+            _ => 128,
+        };
+        let batch_size = (self.rows / 64).clamp(32, 256).next_power_of_two();
+        let steps = self.rows.div_ceil(given.batch_size.unwrap_or(batch_size).max(1));
+        let epochs = if self.classifies { 50 } else { 80 };
+        // Noise fills the gaps between samples, which lie about rows^(-1 / inputs) apart.
+        let spacing = ComplexField::powf(rows, -1.0 / self.inputs as f64);
+        let scarcity = ComplexField::sqrt(2000.0 / rows).min(1.0);
+        let if_classes = |value| if self.classifies { value } else { 0.0 };
+        Recipe {
+            hidden: vec![width.max(self.outputs.min(512)); 2],
+            activation,
+            method: Method::AdamW,
+            epochs: epochs.min(20_000 / steps).max(250 / steps).max(5),
+            rate: 0.01,
+            batch_size,
+            weight_decay: weight_decay * scarcity,
+            selection,
+            input_noise: if_classes(0.4 * spacing * spacing * scarcity),
+            dropout: 0.0,
+            label_smoothing: if_classes(0.01),
+        }
+    }
+
+    fn full_batch(self, method: Method) -> Recipe {
+        let is_lbfgs = method == Method::Lbfgs;
+        let neurons = (BAYESIAN_WEIGHTS / (self.inputs + self.outputs + 1)).clamp(8, 24);
+        Recipe {
+            hidden: vec![if is_lbfgs { 32 } else { neurons }],
+            activation: Activation::Tanh,
+            method,
+            epochs: if is_lbfgs { 300 } else { 50 },
+            rate: 0.0,
+            batch_size: 0,
+            weight_decay: if is_lbfgs { 1.0 / self.rows as f64 } else { 0.0 },
+            selection: 0.0,
+            input_noise: 0.0,
+            dropout: 0.0,
+            label_smoothing: 0.0,
+        }
+    }
+
+    /// The weights and biases of a network with these hidden layers.
+    fn weights(self, hidden: &[usize]) -> usize {
+        let inputs = [self.inputs].into_iter().chain(hidden.iter().copied());
+        let layers = inputs.zip(hidden.iter().chain([&self.outputs]));
+        let sizes =
+            layers.map(|(inputs, &neurons)| inputs.saturating_add(1).saturating_mul(neurons));
+        sizes.fold(0, usize::saturating_add)
+    }
+}
+
+impl Overrides {
+    /// A setting that was given and that only AdamW has.
+    fn needs_adamw(&self) -> Option<&'static str> {
+        let settings = [
+            ("rate", self.rate.is_some()),
+            ("batch_size", self.batch_size.is_some()),
+            ("selection", self.selection.is_some()),
+            ("input_noise", self.input_noise.is_some()),
+            ("dropout", self.dropout.is_some()),
+            ("label_smoothing", self.label_smoothing.is_some()),
+        ];
+        settings.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
+    fn apply(&self, proposed: Recipe, classifies: bool) -> Result<Recipe> {
+        let method = proposed.method;
+        let is_least_squares = matches!(method, Method::Bayesian | Method::LevenbergMarquardt);
+        if is_least_squares && classifies {
+            return Err(Error::invalid(format!("{method} fits numbers, not classes")));
+        }
+        let decay = self.weight_decay.filter(|_| is_least_squares).map(|_| "weight_decay");
+        if let Some(name) = self.needs_adamw().filter(|_| method != Method::AdamW).or(decay) {
+            return Err(Error::invalid(format!("{method} has no setting `{name}`")));
+        }
+        let recipe = Recipe {
+            hidden: self.hidden.clone().unwrap_or(proposed.hidden),
+            activation: self.activation.unwrap_or(proposed.activation),
+            method,
+            epochs: self.epochs.unwrap_or(proposed.epochs),
+            rate: self.rate.unwrap_or(proposed.rate),
+            batch_size: self.batch_size.unwrap_or(proposed.batch_size),
+            weight_decay: self.weight_decay.unwrap_or(proposed.weight_decay),
+            selection: self.selection.unwrap_or(proposed.selection),
+            input_noise: self.input_noise.unwrap_or(proposed.input_noise),
+            dropout: self.dropout.unwrap_or(proposed.dropout),
+            label_smoothing: self.label_smoothing.unwrap_or(proposed.label_smoothing),
+        };
+        // The trainers check the rest.
+        check::at_least_one("epochs", recipe.epochs)?;
+        check::not_negative("selection", recipe.selection)?;
+        Ok(recipe)
     }
 }

@@ -1,0 +1,99 @@
+//! A whole fit: scaling, the plan, the trials and the final networks.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::ops::ControlFlow;
+
+use perceptra_core::random::{self, Rng};
+use perceptra_core::{Real, Result, parallel};
+use perceptra_mlp::{Mlp, Scaling};
+
+use super::rule::{Plan, Shape};
+use super::train::{Answers, Data};
+use super::{NetworkReport, Progress, Recipe, TabularBuilder, TabularReport, trials};
+use crate::Schema;
+use crate::columns::Samples;
+
+/// Even the smallest network takes long enough to train to repay a thread.
+const WORK: usize = usize::MAX;
+
+impl<Model: Sync> TabularBuilder<'_, Model> {
+    pub(super) fn run<T: Real>(
+        &self,
+        samples: Samples<'_, T>,
+        answers: Answers<'_, T>,
+        weights: Option<Vec<T>>,
+    ) -> Result<(Schema<T>, Vec<Mlp<T>>, TabularReport)> {
+        let input_scaling = input_scaling(&samples)?;
+        let Samples { inputs, schema, rows_left_out, columns, .. } = samples;
+        let rows = inputs.len();
+        let data = Data { inputs, answers, weights, input_scaling };
+        let weighted =
+            |weights: &Vec<T>| weights.iter().filter(|&&weight| weight > T::ZERO).count();
+        let shape = Shape {
+            rows: data.weights.as_ref().map_or(rows, weighted).max(1),
+            inputs: schema.inputs(),
+            outputs: data.outputs(),
+            classifies: matches!(data.answers, Answers::Classes { .. }),
+        };
+        let Plan { candidates, networks } = shape.plan(&self.overrides)?;
+
+        let splits = if candidates.len() > 1 { data.trial_splits(self.seed)? } else { Vec::new() };
+        let trials = candidates.len() * splits.len();
+        let train = |data: &Data<'_, T>, recipe: &Recipe, turn: usize| {
+            self.train_one(data, recipe, turn, trials + networks)
+        };
+        let mut errors = vec![Vec::new(); candidates.len()];
+        for (round, split) in splits.iter().enumerate() {
+            let (seen, held_out) = (data.select(&split.train)?, data.select(&split.test)?);
+            let tried = parallel::map(candidates.len(), WORK, |index| {
+                let turn = networks + round * candidates.len() + index;
+                held_out.errors_of(&train(&seen, &candidates[index], turn)?.0)
+            });
+            for (all, new) in errors.iter_mut().zip(tried) {
+                all.extend(new?);
+            }
+        }
+        let picks = trials::pick(&errors, networks);
+        let trained =
+            parallel::map(networks, WORK, |turn| train(&data, &candidates[picks[turn]], turn));
+        let (models, networks): (Vec<_>, Vec<_>) = trained.into_iter().collect::<Result<_>>()?;
+
+        let stop = networks[networks.len() - 1].stop;
+        Ok((schema, models, TabularReport { stop, rows, rows_left_out, columns, trials, networks }))
+    }
+
+    /// Trains one of a fit's `turns` networks, each of which has its own seed.
+    fn train_one<T: Real>(
+        &self,
+        data: &Data<'_, T>,
+        recipe: &Recipe,
+        turn: usize,
+        turns: usize,
+    ) -> Result<(Mlp<T>, NetworkReport)> {
+        let share = 1.0 / turns as f64 / recipe.epochs as f64;
+        let watcher = |epoch, loss| match &self.callback {
+            Some(callback) => callback(Progress { share, epoch, loss }),
+            None => ControlFlow::Continue(()),
+        };
+        data.train(recipe, random::stream(self.seed, turn as u64).next_u64(), &watcher)
+    }
+}
+
+/// Standard scaling, except that flags, categories and counts are at most doubled. A rare label
+/// would otherwise become a huge input.
+fn input_scaling<T: Real>(samples: &Samples<'_, T>) -> Result<Scaling<T>> {
+    let Samples { inputs, schema, .. } = samples;
+    let standard = Scaling::standardising(inputs)?;
+    let (mut scales, mut first) = (standard.scale().to_vec(), 0);
+    for feature in schema.features() {
+        let is_whole = || inputs.iter().all(|sample| sample[first] == sample[first].round());
+        for scale in &mut scales[first..][..feature.inputs()] {
+            if *scale < T::of(0.5) && (!feature.categories.is_empty() || is_whole()) {
+                *scale = T::of(0.5);
+            }
+        }
+        first += feature.inputs();
+    }
+    Scaling::new(standard.offset(), &scales)
+}

@@ -136,10 +136,39 @@ impl<T: Real> Writer<T> {
         self.node("Cast", &[&x], [integer("to", DataType::Double as i64)])
     }
 
+    /// Replaces each NaN in `x`.
+    pub(super) fn fill(&mut self, x: &str, fill: &[T]) -> String {
+        let (missing, fill) =
+            (self.node("IsNaN", &[x], []), self.floats("fill", &[fill.len()], fill.into()));
+        self.node("Where", &[&missing, &fill, x], [])
+    }
+
+    /// ONNX Runtime has no `Mean` of doubles.
+    pub(super) fn mean(&mut self, terms: &[String]) -> String {
+        let sum = self.node("Sum", &terms.iter().map(String::as_str).collect::<Vec<_>>(), []);
+        let count = self.scalar("count", terms.len() as f64);
+        self.node("Div", &[&sum, &count], [])
+    }
+
     /// Declares `x` as an output with this name.
     pub(super) fn output(&mut self, name: &str, x: &str, width: usize) {
         self.rename_last(x, name);
         self.graph.output.push(batch_of(name, Self::FLOAT, &[width]));
+    }
+
+    /// Declares an output that is the index of the largest of the `scores`.
+    pub(super) fn class_output(&mut self, name: &str, scores: &str) {
+        let class = self.node("ArgMax", &[scores], [integer("axis", 1), integer("keepdims", 0)]);
+        self.rename_last(&class, name);
+        self.graph.output.push(batch_of(name, DataType::Int64, &[]));
+    }
+
+    /// Adds an entry of JSON to the file's metadata.
+    pub(super) fn describe(&mut self, key: &str, value: &impl serde::Serialize) -> Result<()> {
+        let value =
+            serde_json::to_string(value).map_err(|error| Error::invalid(error.to_string()))?;
+        self.metadata.push(proto::Entry { key: key.into(), value });
+        Ok(())
     }
 
     fn rename_last(&mut self, x: &str, name: &str) {

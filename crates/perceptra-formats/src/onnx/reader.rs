@@ -87,6 +87,13 @@ impl Reader {
         self.metadata(models::KIND)
     }
 
+    /// Whether the graph takes doubles, so that reading it in `f32` would lose precision.
+    pub fn takes_f64(&self) -> bool {
+        let inputs = self.model.graph.iter().flat_map(|graph| &graph.input);
+        let mut tensors = inputs.filter_map(|input| input.r#type.as_ref()?.tensor_type.as_ref());
+        tensors.any(|tensor| tensor.elem_type() == proto::DataType::Double)
+    }
+
     /// The label of each class, as text; empty if the file names none.
     pub fn labels(&self) -> Result<Vec<String>> {
         self.import(|_, output| match self.metadata(models::LABELS) {

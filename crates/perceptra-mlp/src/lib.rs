@@ -32,7 +32,7 @@ pub use backprop::{
 pub use full_batch::{Evidence, Lbfgs, LevenbergMarquardt};
 // For the other Perceptra crates, which pin this one's exact version. Not for users.
 #[doc(hidden)]
-pub use full_batch::{LeastSquares, NormalEquations};
+pub use full_batch::{LeastSquares, NormalEquations, ParameterJacobian};
 pub use network::{Dense, LayerTrace, Mlp, MlpBuilder, Runner, Scaling};
 pub use perceptra_activations::Activation;
 pub use training::{

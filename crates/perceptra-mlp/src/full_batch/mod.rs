@@ -3,6 +3,7 @@
 mod cholesky;
 mod damping;
 mod evidence;
+mod jacobian;
 mod lbfgs;
 mod levenberg_marquardt;
 mod line_search;
@@ -14,6 +15,7 @@ use alloc::vec::Vec;
 
 pub use damping::LeastSquares;
 pub use evidence::Evidence;
+pub use jacobian::ParameterJacobian;
 pub use lbfgs::Lbfgs;
 pub use levenberg_marquardt::LevenbergMarquardt;
 pub use normal_equations::NormalEquations;
@@ -29,11 +31,14 @@ impl<T: Real> Mlp<T> {
     }
 
     /// The parameters of the layers that are not frozen.
-    fn free_parameters(&self) -> Vec<T> {
+    #[doc(hidden)]
+    pub fn free_parameters(&self) -> Vec<T> {
         flatten(self.free_layers().map(|(_, layer)| &layer.parameters))
     }
 
-    fn set_free_parameters(&mut self, parameters: &[T]) {
+    /// Replaces those parameters, which must be finite and as many.
+    #[doc(hidden)]
+    pub fn set_free_parameters(&mut self, parameters: &[T]) {
         let layers = self.layers.iter_mut().filter(|layer| !layer.frozen);
         unflatten(layers.map(|layer| &mut layer.parameters), parameters);
     }

@@ -1,21 +1,15 @@
 //! A network's errors on its samples, as a least-squares problem.
-//!
-//! Backpropagating a 1 from one output gives that output's slope with respect to every net input,
-//! `Δ`. Its slope with respect to a weight is then the weight's input times its neuron's `Δ`.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use perceptra_core::grid::{Grid, View, ViewMut};
+use perceptra_core::grid::{Grid, View};
 use perceptra_core::nalgebra::ComplexField;
-use perceptra_core::product::transpose;
-use perceptra_core::simd::math::Floats;
-use perceptra_core::simd::prelude::*;
-use perceptra_core::{Real, Result, kernel};
+use perceptra_core::{Real, Result};
 
 use super::normal_equations::BLOCK;
-use super::{LeastSquares, NormalEquations};
-use crate::backprop::{Dataset, Evaluator, Objective, Tape};
+use super::{LeastSquares, NormalEquations, ParameterJacobian};
+use crate::backprop::{Dataset, Evaluator, Objective};
 use crate::network::Direction;
 use crate::{Loss, Mlp};
 
@@ -23,27 +17,19 @@ use crate::{Loss, Mlp};
 #[derive(Debug)]
 pub(super) struct Scratch<T: Real> {
     evaluator: Evaluator<T>,
-    tape: Tape<T>,
-    targets: Grid<T>,
+    jacobian: ParameterJacobian<T>,
+    errors: Grid<T>,
     /// The root of each sample's weight, which scales its errors and their slopes.
     scales: Vec<T>,
-    /// One layer's `Xᵀ` and `Δᵀ`. Samples run along the rows, so narrow layers waste no lanes.
-    inputs: Grid<T>,
-    deltas: Grid<T>,
 }
 
 impl<T: Real> Scratch<T> {
     pub(super) fn new(net: &Mlp<T>) -> Result<Self> {
-        const WHAT: &str = "a block of the Jacobian";
-        let widths = net.free_layers().map(|(_, layer)| layer.neurons().max(layer.inputs() + 1));
-        let inputs = Grid::zeros(WHAT, widths.fold(0, usize::max), BLOCK)?;
         Ok(Self {
             evaluator: Evaluator::default(),
-            tape: Tape::default(),
-            targets: Grid::zeros(WHAT, BLOCK, net.outputs())?,
+            jacobian: ParameterJacobian::new(net)?,
+            errors: Grid::zeros("a block of errors", BLOCK, net.outputs())?,
             scales: Vec::new(),
-            deltas: inputs.zeros_like(),
-            inputs,
         })
     }
 }
@@ -69,50 +55,25 @@ impl<'e, T: Real> NetworkErrors<'e, T> {
         Ok(Self { net, data, objective, counted, scratch })
     }
 
-    /// Runs `samples` forwards, and notes their targets and scales.
-    fn forward(&mut self, samples: Range<usize>) -> Result<()> {
-        let Scratch { tape, targets, scales, .. } = self.scratch;
-        tape.prepare(self.net, samples.len(), false)?;
-        tape.input_mut().copy_from(View::from_batch(&self.data.inputs).slice_rows(samples.clone()));
-        tape.forward(self.net, false, None);
+    /// Runs `samples` forwards, and notes their scales and scaled errors.
+    fn measure(&mut self, samples: Range<usize>) -> Result<()> {
+        let Scratch { jacobian, errors, scales, .. } = self.scratch;
         let counted_share = self.counted as f64 / self.data.len() as f64;
         scales.clear();
-        for (row, sample) in samples.enumerate() {
-            self.objective.write_target(sample, targets.row_mut(row));
+        for (row, sample) in samples.clone().enumerate() {
+            self.objective.write_target(sample, errors.row_mut(row));
             scales.push(T::of(ComplexField::sqrt(self.data.weight(sample) * counted_share)));
         }
         if let Some(scaling) = &self.net.output_scaling {
-            scaling.convert(Direction::Target, targets.view_mut().slice_rows(0..scales.len()));
+            scaling.convert(Direction::Target, errors.view_mut().slice_rows(0..samples.len()));
+        }
+        let inputs = View::from_batch(&self.data.inputs).slice_rows(samples);
+        for (row, outputs) in jacobian.forward(self.net, inputs)?.iter().enumerate() {
+            for (target, &output) in errors.row_mut(row).iter_mut().zip(outputs) {
+                *target = scales[row] * (output - *target);
+            }
         }
         Ok(())
-    }
-
-    /// Writes a row of slopes for each free parameter and a row of errors, for one output.
-    fn write_columns(&mut self, output: usize, lowest: usize, mut columns: ViewMut<'_, T>) {
-        let Scratch { tape, targets, scales, inputs, deltas, .. } = self.scratch;
-        let (outputs, mut slopes) = tape.ends(self.net);
-        let errors = columns.row_mut(columns.rows - 1);
-        for (row, &scale) in scales.iter().enumerate() {
-            slopes.row_mut(row)[output] = scale;
-            errors[row] = scale * (outputs.row(row)[output] - targets.row(row)[output]);
-        }
-        tape.propagate(self.net, lowest);
-        let samples = 0..scales.len();
-        for (index, layer) in self.net.free_layers() {
-            let mut inputs =
-                inputs.view_mut().slice_rows(0..layer.inputs() + 1).slice_columns(samples.clone());
-            let mut deltas =
-                deltas.view_mut().slice_rows(0..layer.neurons()).slice_columns(samples.clone());
-            transpose(
-                inputs.reborrow().slice_rows(0..layer.inputs()),
-                tape.layer_input(self.net, index),
-            );
-            inputs.row_mut(layer.inputs()).fill(T::ONE);
-            transpose(deltas.reborrow(), tape.delta(index));
-            multiply_pairs(columns.reborrow(), inputs.as_view(), deltas.as_view());
-            let rest = layer.parameter_count()..columns.rows;
-            columns = columns.slice_rows(rest);
-        }
     }
 }
 
@@ -128,42 +89,18 @@ impl<T: Real> LeastSquares<T> for NetworkErrors<'_, T> {
 
     fn linearise(&mut self, parameters: &[T], equations: &mut NormalEquations<T>) -> Result<()> {
         self.net.set_free_parameters(parameters);
-        let lowest = self.net.lowest_trainable()?;
         for first in (0..self.data.len()).step_by(BLOCK) {
-            let samples = first..self.data.len().min(first + BLOCK);
-            self.forward(samples.clone())?;
+            self.measure(first..self.data.len().min(first + BLOCK))?;
+            let Scratch { jacobian, errors, scales, .. } = self.scratch;
             for output in 0..self.net.outputs() {
-                equations.add_columns(samples.len(), |columns| {
-                    self.write_columns(output, lowest, columns)
+                equations.add_columns(scales.len(), |mut columns| {
+                    jacobian.write_columns(self.net, output, scales, columns.reborrow());
+                    let pairs =
+                        columns.row_mut(parameters.len()).iter_mut().zip(errors.view().iter());
+                    pairs.for_each(|(error, errors)| *error = errors[output]);
                 });
             }
         }
         Ok(())
-    }
-}
-
-kernel! {
-    /// A row of `out` for each pair of an input and a delta: their product, value by value.
-    fn multiply_pairs<T>(out: ViewMut<'_, T>, inputs: View<'_, T>, deltas: View<'_, T>) =
-        |simd| multiply_rows(simd, out, inputs, deltas)
-}
-
-#[inline(always)]
-fn multiply_rows<S: Simd, T: Real>(
-    simd: S,
-    out: ViewMut<'_, T>,
-    inputs: View<'_, T>,
-    deltas: View<'_, T>,
-) {
-    // Whole blocks, even if the last is short: a fixed length needs no bounds checks.
-    for i in 0..inputs.rows {
-        let input = &inputs.values[i * inputs.stride..][..BLOCK];
-        for j in 0..deltas.rows {
-            let delta = &deltas.values[j * deltas.stride..][..BLOCK];
-            let out = &mut out.values[(i * deltas.rows + j) * out.stride..][..BLOCK];
-            for v in 0..vectors::<T, S>(BLOCK) {
-                store((load(simd, input, v) * load(simd, delta, v)).flush_tiny(), out, v);
-            }
-        }
     }
 }

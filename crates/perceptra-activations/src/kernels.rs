@@ -71,12 +71,12 @@ pub fn forward_row<S: Simd, T: Real>(
     row: &mut [T],
     columns: usize,
 ) {
-    let width = vectors::<T, S>(columns) * lanes::<T, S>();
+    let stride = row.len();
     match activation {
         Activation::Linear => {}
-        Activation::Relu => apply(simd, f::Relu {}, &mut row[..width]),
-        Activation::Tanh => apply(simd, f::Tanh {}, &mut row[..width]),
-        _ => forward(activation, ViewMut { values: row, rows: 1, columns, stride: width }),
+        Activation::Relu => apply(simd, f::Relu {}, row),
+        Activation::Tanh => apply(simd, f::Tanh {}, row),
+        _ => forward(activation, ViewMut { values: row, rows: 1, columns, stride }),
     }
 }
 

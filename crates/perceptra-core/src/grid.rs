@@ -23,7 +23,8 @@ pub struct Grid<T> {
 
 impl<T: Real> Grid<T> {
     /// The distance between rows of this many columns.
-    pub fn stride_for(columns: usize) -> usize {
+    #[inline(always)]
+    pub const fn stride_for(columns: usize) -> usize {
         let units = columns.div_ceil(ROW_BYTES / size_of::<T>());
         // Rows a large power of two apart would crowd into a few cache sets.
         let units = if units.is_multiple_of(16) { units + 1 } else { units };

@@ -1,7 +1,7 @@
 //! The product as register tiles: a few rows by a few vectors of sums, each loaded value used for
 //! a whole row or column of the tile.
 
-use super::{Block, load_vectors, store_vectors, strip_width};
+use super::{Block, add_multiple, load_vectors, store_vectors, strip_width};
 use crate::Real;
 use crate::simd::prelude::*;
 
@@ -34,25 +34,19 @@ fn strip<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
     simd: S,
     mut block: Block<'_, T>,
 ) {
-    // A function of its own for each shape keeps the tile in registers.
-    simd.vectorize(
-        #[inline(always)]
-        move || {
-            let rows = block.left.rows;
-            let mut top = 0;
-            while top < rows {
-                top += match rows - top {
-                    1 => tile::<S, T, 1, WIDTH>(simd, &mut block, top),
-                    2 | 3 => tile::<S, T, 2, WIDTH>(simd, &mut block, top),
-                    // Two tiles of four are quicker than one of six and one of two.
-                    left if left < HEIGHT || (left, HEIGHT) == (8, 6) => {
-                        tile::<S, T, 4, WIDTH>(simd, &mut block, top)
-                    }
-                    _ => tile::<S, T, HEIGHT, WIDTH>(simd, &mut block, top),
-                };
+    let rows = block.left.rows;
+    let mut top = 0;
+    while top < rows {
+        top += match rows - top {
+            1 => tile::<S, T, 1, WIDTH>(simd, &mut block, top),
+            2 | 3 => tile::<S, T, 2, WIDTH>(simd, &mut block, top),
+            // Two tiles of four are quicker than one of six and one of two.
+            left if left < HEIGHT || (left, HEIGHT) == (8, 6) => {
+                tile::<S, T, 4, WIDTH>(simd, &mut block, top)
             }
-        },
-    );
+            _ => tile::<S, T, HEIGHT, WIDTH>(simd, &mut block, top),
+        };
+    }
 }
 
 /// `HEIGHT` rows from `top` on. Returns `HEIGHT`.
@@ -72,10 +66,7 @@ fn tile<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
     for k in 0..left.columns {
         let weights: [_; WIDTH] = load_vectors(simd, right.values, k * right.stride);
         for i in 0..HEIGHT {
-            let x = splat(simd, rows[i][k]);
-            for j in 0..WIDTH {
-                sums[i][j] = x.mul_add(weights[j], sums[i][j]);
-            }
+            add_multiple(&mut sums[i], splat(simd, rows[i][k]), weights);
         }
     }
     unrolled!(for i in 0..HEIGHT => {

@@ -36,7 +36,7 @@ mod row;
 mod sparse;
 mod transpose;
 
-pub use row::multiply_row;
+pub use row::{multiply_row, narrow_row};
 pub use transpose::transpose;
 
 use crate::grid::{View, ViewMut};
@@ -57,8 +57,9 @@ pub enum Start<'a, T> {
 /// Inner indices in one block. A strip of the right operand this deep stays in the L1 cache.
 const BLOCK_DEPTH: usize = 128;
 
-/// Rows in one block. Their results stay in the L2 cache until the next block of depth.
-const BLOCK_ROWS: usize = 256;
+/// Rows in one block. Their results stay in the L2 cache until the next block of depth. A
+/// microcontroller has no such cache, and little stack for the masks.
+const BLOCK_ROWS: usize = if cfg!(target_os = "none") { 8 } else { 256 };
 
 kernel! {
     /// `out = start + left · right`, on this thread and without allocating.
@@ -173,6 +174,18 @@ fn load_vectors<S: Simd, T: Real, const WIDTH: usize>(
         vectors[i] = load(simd, values, i);
     }
     vectors
+}
+
+/// `sums += x * row`: the one step that every product is made of.
+#[inline(always)]
+fn add_multiple<S: Simd, V: SimdFloat<S>, const WIDTH: usize>(
+    sums: &mut [V; WIDTH],
+    x: V,
+    row: [V; WIDTH],
+) {
+    for j in 0..WIDTH {
+        sums[j] = x.mul_add(row[j], sums[j]);
+    }
 }
 
 #[inline(always)]

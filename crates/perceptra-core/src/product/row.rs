@@ -1,12 +1,13 @@
 //! The product for a single sample, where latency matters more than throughput.
 
 use super::sparse::{WIDEST, WORD, add_selected, non_zeros};
-use super::{load_vectors, store_vectors, strip_width};
+use super::{add_multiple, load_vectors, store_vectors, strip_width};
 use crate::Real;
-use crate::grid::View;
+use crate::grid::{Grid, View};
 use crate::simd::prelude::*;
 
-/// `out = bias + left · right`, where `out` and `bias` are padded rows.
+/// `out = bias + left · right`, where `out` and `bias` are padded rows and `right` has all the
+/// columns of a grid.
 ///
 /// This is inlined so that a whole network can run on one dispatch. It may add in another order
 /// than [`multiply`](super::multiply), and so differ from it in the last bits.
@@ -19,81 +20,94 @@ pub fn multiply_row<S: Simd, T: Real>(
     right: View<'_, T>,
 ) {
     match vectors::<T, S>(right.columns) {
-        1 => narrow::<S, T, 1>(simd, out, bias, left, right),
-        2 => narrow::<S, T, 2>(simd, out, bias, left, right),
-        3 => narrow::<S, T, 3>(simd, out, bias, left, right),
-        vectors => {
-            let mut done = 0;
-            while done < vectors {
-                let width = strip_width(vectors - done, WIDEST);
-                let first = done * lanes::<T, S>();
-                let (out, bias) = (&mut out[first..], &bias[first..]);
-                let right = right.slice_columns(first..right.columns);
-                match width {
-                    4 => wide::<S, T, 4>(simd, out, bias, left, right),
-                    5 => wide::<S, T, 5>(simd, out, bias, left, right),
-                    6 => wide::<S, T, 6>(simd, out, bias, left, right),
-                    7 => wide::<S, T, 7>(simd, out, bias, left, right),
-                    _ => wide::<S, T, 8>(simd, out, bias, left, right),
-                }
-                done += width;
-            }
-        }
+        1 => store_vectors(narrow_row::<S, T, 1>(simd, bias, left, right.values), out, 0),
+        2 => store_vectors(narrow_row::<S, T, 2>(simd, bias, left, right.values), out, 0),
+        3 => store_vectors(narrow_row::<S, T, 3>(simd, bias, left, right.values), out, 0),
+        _ => wide_row(simd, out, bias, left, right),
     }
 }
 
-/// Too few vectors to hide the latency of a multiply-add, so inputs take turns among four sums.
+/// `bias + left · right` for a `right` of at most `WIDTH` vectors.
+///
+/// That is too few to hide the latency of a multiply-add, so inputs take turns among four sums.
 #[inline(always)]
-fn narrow<S: Simd, T: Real, const WIDTH: usize>(
+pub fn narrow_row<S: Simd, T: Real, const WIDTH: usize>(
     simd: S,
-    out: &mut [T],
     bias: &[T],
     left: &[T],
-    right: View<'_, T>,
-) {
+    right: &[T],
+) -> [Vector<T, S>; WIDTH] {
     const TURNS: usize = 4;
+    // The width settles the stride, and a constant stride needs no bounds checks.
+    let stride = const { Grid::<T>::stride_for(WIDTH * lanes::<T, S>()) };
     let mut total: [_; WIDTH] = load_vectors(simd, bias, 0);
     let (groups, rest) = left.as_chunks::<TURNS>();
-    let mut offset = 0;
+    let (grouped, right) = right.split_at(groups.len() * TURNS * stride);
     if !groups.is_empty() {
         let mut sums = [[splat(simd, T::ZERO); WIDTH]; TURNS];
         sums[0] = total;
-        for group in groups {
+        for (group, rows) in groups.iter().zip(grouped.chunks_exact(TURNS * stride)) {
             for turn in 0..TURNS {
-                let weights: [_; WIDTH] = load_vectors(simd, right.values, offset);
-                for j in 0..WIDTH {
-                    sums[turn][j] = splat(simd, group[turn]).mul_add(weights[j], sums[turn][j]);
-                }
-                offset += right.stride;
+                add_multiple(
+                    &mut sums[turn],
+                    splat(simd, group[turn]),
+                    load_vectors(simd, rows, turn * stride),
+                );
             }
         }
         for j in 0..WIDTH {
             total[j] = (sums[0][j] + sums[1][j]) + (sums[2][j] + sums[3][j]);
         }
     }
-    for &x in rest {
-        let weights: [_; WIDTH] = load_vectors(simd, right.values, offset);
-        for j in 0..WIDTH {
-            total[j] = splat(simd, x).mul_add(weights[j], total[j]);
-        }
-        offset += right.stride;
+    for turn in 0..TURNS - 1 {
+        let Some(&x) = rest.get(turn) else { break };
+        add_multiple(&mut total, splat(simd, x), load_vectors(simd, right, turn * stride));
     }
-    store_vectors(total, out, 0);
+    total
 }
 
 /// Bound by loading the weights, so skipping zeros costs nothing even when there are none.
 #[inline(always)]
-fn wide<S: Simd, T: Real, const WIDTH: usize>(
+fn wide_row<S: Simd, T: Real>(simd: S, out: &mut [T], bias: &[T], left: &[T], right: View<'_, T>) {
+    const WORDS: usize = 16;
+    let vectors = vectors::<T, S>(right.columns);
+    for (index, left) in left.chunks(WORDS * WORD).enumerate() {
+        let mut masks = [0; WORDS];
+        for (mask, word) in masks.iter_mut().zip(left.chunks(WORD)) {
+            *mask = non_zeros(simd, word);
+        }
+        let mut done = 0;
+        while done < vectors {
+            let (width, first) = (strip_width(vectors - done, WIDEST), done * lanes::<T, S>());
+            let (out, bias) = (&mut out[first..], (index == 0).then_some(&bias[first..]));
+            let right = right
+                .slice_rows(index * WORDS * WORD..right.rows)
+                .slice_columns(first..right.columns);
+            match width {
+                4 => strip::<S, T, 4>(simd, out, bias, left, &masks, right),
+                5 => strip::<S, T, 5>(simd, out, bias, left, &masks, right),
+                6 => strip::<S, T, 6>(simd, out, bias, left, &masks, right),
+                7 => strip::<S, T, 7>(simd, out, bias, left, &masks, right),
+                _ => strip::<S, T, 8>(simd, out, bias, left, &masks, right),
+            }
+            done += width;
+        }
+    }
+}
+
+/// Adds the first `WIDTH` vectors of the product to `bias` or, without one, to `out`.
+#[inline(always)]
+fn strip<S: Simd, T: Real, const WIDTH: usize>(
     simd: S,
     out: &mut [T],
-    bias: &[T],
+    bias: Option<&[T]>,
     left: &[T],
+    masks: &[u64],
     right: View<'_, T>,
 ) {
-    let mut sums: [_; WIDTH] = load_vectors(simd, bias, 0);
-    for (index, word) in left.chunks(WORD).enumerate() {
-        let right = right.slice_rows(index * WORD..right.rows);
-        add_selected(simd, &mut sums, non_zeros(simd, word), word, right);
+    let mut sums: [_; WIDTH] = load_vectors(simd, bias.unwrap_or(out), 0);
+    for (index, (word, &mask)) in left.chunks(WORD).zip(masks).enumerate() {
+        add_selected(simd, &mut sums, mask, word, right.slice_rows(index * WORD..right.rows));
     }
     store_vectors(sums, out, 0);
 }

@@ -1,7 +1,9 @@
 //! The product one row at a time, visiting only that row's non-zero values. Images and the
 //! outputs of ReLU layers are mostly zeros.
 
-use super::{Block, load_vectors, store_vectors, strip_width};
+use super::{
+    BLOCK_DEPTH, BLOCK_ROWS, Block, Start, add_multiple, load_vectors, store_vectors, strip_width,
+};
 use crate::Real;
 use crate::grid::View;
 use crate::simd::prelude::*;
@@ -53,19 +55,29 @@ pub(super) fn pays<S: Simd, T: Real>(simd: S, block: &Block<'_, T>) -> bool {
     10 * visits * vectors.div_ceil(WIDEST) < sampled * left.columns * vectors
 }
 
+/// The masks of a block: one for each word of depth and each row.
+type Masks = [[u64; BLOCK_ROWS]; BLOCK_DEPTH / WORD];
+
 #[inline(always)]
 pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
+    // Made beforehand, the masks let the CPU see each loop's end coming while it still multiplies.
+    let mut masks: Masks = [[0; BLOCK_ROWS]; _];
+    for row in 0..block.left.rows {
+        for (masks, word) in masks.iter_mut().zip(block.left.row(row).chunks(WORD)) {
+            masks[row] = non_zeros(simd, word);
+        }
+    }
     let vectors = vectors::<T, S>(block.right.columns);
     let mut done = 0;
     while done < vectors {
         let width = strip_width(vectors - done, WIDEST);
         let block = block.strip(done * lanes::<T, S>());
         match width {
-            4 => strip::<S, T, 4>(simd, block),
-            5 => strip::<S, T, 5>(simd, block),
-            6 => strip::<S, T, 6>(simd, block),
-            7 => strip::<S, T, 7>(simd, block),
-            _ => strip::<S, T, 8>(simd, block),
+            4 => strip::<S, T, 4>(simd, block, &masks),
+            5 => strip::<S, T, 5>(simd, block, &masks),
+            6 => strip::<S, T, 6>(simd, block, &masks),
+            7 => strip::<S, T, 7>(simd, block, &masks),
+            _ => strip::<S, T, 8>(simd, block, &masks),
         }
         done += width;
     }
@@ -74,27 +86,18 @@ pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
 /// All rows of the first `WIDTH` vectors, a word of depth at a time: that much of the right
 /// operand stays in the L1 cache while every row picks from it.
 #[inline(always)]
-fn strip<S: Simd, T: Real, const WIDTH: usize>(simd: S, mut block: Block<'_, T>) {
-    simd.vectorize(
-        #[inline(always)]
-        move || {
-            for first in (0..block.left.columns).step_by(WORD) {
-                let depth = first..block.left.columns.min(first + WORD);
-                let left = block.left.slice_columns(depth.clone());
-                let right = block.right.slice_rows(depth);
-                // Masks are made a row ahead, so that a mispredicted loop end finds one ready.
-                let mut next = non_zeros(simd, left.row(0));
-                for row in 0..left.rows {
-                    let mask = next;
-                    next = non_zeros(simd, left.row((row + 1).min(left.rows - 1)));
-                    let mut sums = block.first_sums::<S, WIDTH>(simd, row);
-                    add_selected(simd, &mut sums, mask, left.row(row), right);
-                    store_vectors(sums, block.out.values, row * block.out.stride);
-                }
-                block.start = super::Start::Existing;
-            }
-        },
-    );
+fn strip<S: Simd, T: Real, const WIDTH: usize>(simd: S, mut block: Block<'_, T>, masks: &Masks) {
+    for (first, masks) in (0..block.left.columns).step_by(WORD).zip(masks) {
+        let depth = first..block.left.columns.min(first + WORD);
+        let left = block.left.slice_columns(depth.clone());
+        let right = block.right.slice_rows(depth);
+        for (row, &mask) in masks[..left.rows].iter().enumerate() {
+            let mut sums = block.first_sums::<S, WIDTH>(simd, row);
+            add_selected(simd, &mut sums, mask, left.row(row), right);
+            store_vectors(sums, block.out.values, row * block.out.stride);
+        }
+        block.start = Start::Existing;
+    }
 }
 
 /// Adds `values[k]` times row `k` of `right` to `sums`, for each bit `k` of `mask`.
@@ -109,10 +112,10 @@ pub(super) fn add_selected<S: Simd, T: Real, const WIDTH: usize>(
     while mask != 0 {
         let k = mask.trailing_zeros() as usize;
         mask &= mask - 1;
-        let x = splat(simd, values[k]);
-        let weights: [_; WIDTH] = load_vectors(simd, right.values, k * right.stride);
-        for j in 0..WIDTH {
-            sums[j] = x.mul_add(weights[j], sums[j]);
-        }
+        add_multiple(
+            sums,
+            splat(simd, values[k]),
+            load_vectors(simd, right.values, k * right.stride),
+        );
     }
 }

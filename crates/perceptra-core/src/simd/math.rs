@@ -13,12 +13,13 @@ use crate::Real;
 const LN_2_HIGH: f64 = 355.0 / 512.0;
 const LN_2_LOW: f64 = -2.121_944_400_546_905_8e-4;
 
-/// 1/2!, 1/3!, ...: the series of (e^r - 1 - r) / r².
-const EXP_SERIES: [f64; 12] = {
-    let mut terms = [0.5; 12];
-    let mut k = 1;
-    while k < terms.len() {
-        terms[k] = terms[k - 1] / (k + 2) as f64;
+/// 1/2!, 1/4!, ... and 1/3!, 1/5!, ...: the even and odd terms of (e^r - 1 - r) / r².
+const EXP_SERIES: [[f64; 6]; 2] = {
+    let (mut terms, mut factorial) = ([[0.0; 6]; 2], 1.0);
+    let mut k = 0;
+    while k < 12 {
+        factorial *= (k + 2) as f64;
+        terms[k % 2][k / 2] = 1.0 / factorial;
         k += 1;
     }
     terms
@@ -95,7 +96,11 @@ fn split_exp<S: Simd, V: Floats<S>>(x: V, shift: f64) -> (V, V) {
     let rounded = x.mul_add(x.constant(LOG2_E), rounder);
     let n = rounded - rounder;
     let r = n.mul_add(x.constant(-LN_2_LOW), n.mul_add(x.constant(-LN_2_HIGH), x));
-    let rest = r.polynomial(&EXP_SERIES[..6], &EXP_SERIES).mul_add(r * r, r);
+    // The even and the odd terms are summed side by side, which halves the wait.
+    let square = r * r;
+    let (even, odd) = (&EXP_SERIES[0], &EXP_SERIES[1]);
+    let (even, odd) = (square.polynomial(&even[..3], even), square.polynomial(&odd[..3], odd));
+    let rest = odd.mul_add(r, even).mul_add(square, r);
     (V::from_bits(rounded.to_bits() << fraction_bits), rest)
 }
 

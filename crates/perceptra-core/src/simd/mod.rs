@@ -35,6 +35,16 @@ pub const fn lanes<T: Real, S: Simd>() -> usize {
     Vector::<T, S>::LEN
 }
 
+/// How many values a [`Vector`] holds on the instruction set in use.
+#[inline]
+pub fn lane_count<T: Real>() -> usize {
+    #[inline(always)]
+    fn of<T: Real, S: Simd>(_: S) -> usize {
+        lanes::<T, S>()
+    }
+    fearless_simd::dispatch!(level(), simd => of::<T, _>(simd))
+}
+
 /// How many vectors hold a row of `columns` values.
 #[inline(always)]
 #[expect(

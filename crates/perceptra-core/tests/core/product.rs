@@ -112,6 +112,7 @@ fn every_width_and_many_rows_match_the_naive_loop() {
         check_product::<f32>(3, 1, width, 1.0);
         check_product::<f32>(3, width, 1, 1.0);
     }
+    check_product::<f32>(1, 2100, 70, 0.3);
     check_product::<f32>(270, 130, 70, 0.1);
     check_product::<f32>(270, 130, 17, 1.0);
 }

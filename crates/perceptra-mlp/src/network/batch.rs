@@ -5,22 +5,34 @@ use perceptra_core::grid::{Grid, View, ViewMut};
 use perceptra_core::product::{Start, multiply};
 use perceptra_core::{Batch, Real, Result, check, parallel};
 
-use super::{Direction, LayerViews, Mlp};
+use super::head::{self, Head};
+use super::{Dense, Direction, LayerViews, Mlp, across};
 
-/// Room for a chunk of samples at two successive layers.
+/// How a network's batches are run, and the room for a chunk of them.
 #[derive(Clone, Debug)]
-pub(super) struct Scratch<T: Real> {
-    halves: [Grid<T>; 2],
+pub(super) struct Plan<T: Real> {
+    chunk: usize,
+    /// Two halves, which layers write in turn.
+    rows: Grid<T>,
+    /// The same for [`across`], with the fewest samples that should go that way.
+    across: Option<(Grid<T>, usize)>,
+    pub(super) head: Option<Head<T>>,
 }
 
-impl<T: Real> Scratch<T> {
-    /// Room for up to `samples` at a time; fewer if that would spill from the cache.
+impl<T: Real> Plan<T> {
+    /// For batches of up to this many `samples`.
     pub(super) fn new(net: &Mlp<T>, samples: usize) -> Self {
-        let layers = net.layers.iter().map(|layer| layer.neurons());
-        let width =
-            layers.chain(net.input_scaling().map(|scaling| scaling.width())).fold(1, usize::max);
-        let rows = samples.clamp(1, chunk_rows(net));
-        Self { halves: [(); 2].map(|()| Grid::allocate(rows, width)) }
+        let scaled = net.input_scaling().map_or(0, |scaling| scaling.width());
+        let width = net.layers.iter().map(Dense::neurons).fold(scaled, usize::max);
+        let chunk = samples.clamp(1, chunk_rows(net));
+        let fewest = across::fewest_samples(net).filter(|&fewest| fewest <= samples);
+        let across = fewest.map(|fewest| (Grid::allocate(2, across::scratch_length(net)), fewest));
+        Self {
+            chunk,
+            rows: Grid::allocate(2 * chunk, width),
+            across,
+            head: Head::new(net.last_layer()),
+        }
     }
 }
 
@@ -31,7 +43,7 @@ fn chunk_rows<T: Real>(net: &Mlp<T>) -> usize {
     let rows = match net.parameter_count() * size_of::<T>() {
         // Memory is scarce on a microcontroller, and there is no cache to suit.
         _ if cfg!(target_os = "none") => 2,
-        ..16_384 => 48,
+        ..32_768 => across::SAMPLES,
         _ => 256,
     };
     rows.min(MOST_VALUES.div_ceil(net.widest()))
@@ -48,18 +60,22 @@ pub(super) fn check<T: Real>(net: &Mlp<T>, inputs: &Batch<'_, T>, outputs: &[T])
     inputs.check_finite("the inputs")
 }
 
-/// Runs checked `inputs` on this thread.
+/// Runs checked `inputs` on this thread. They are part of a batch of `total` samples, which alone
+/// chooses the method: results must not depend on how threads share the batch.
 pub(super) fn forward<T: Real>(
     net: &Mlp<T>,
     inputs: View<'_, T>,
+    total: usize,
     outputs: &mut [T],
-    scratch: &mut Scratch<T>,
+    plan: &mut Plan<T>,
 ) {
-    let (chunk, width) = (scratch.halves[0].rows(), net.outputs());
+    let by_lanes = plan.across.as_ref().is_some_and(|&(_, fewest)| total >= fewest);
+    let chunk = if by_lanes { plan.chunk.min(across::SAMPLES) } else { plan.chunk };
+    let width = net.outputs();
     for (index, outputs) in outputs.chunks_mut(chunk * width).enumerate() {
         let rows = index * chunk..inputs.rows.min((index + 1) * chunk);
-        let mut outputs = ViewMut::from_flat(outputs, rows.len(), width);
-        outputs.copy_from(forward_chunk(net, inputs.slice_rows(rows), scratch));
+        let outputs = ViewMut::from_flat(outputs, rows.len(), width);
+        forward_chunk(net, inputs.slice_rows(rows), outputs, plan, by_lanes);
     }
 }
 
@@ -75,48 +91,76 @@ pub(super) fn forward_once<T: Real>(
     let share = inputs.rows.div_ceil(parallel::threads(work)).max(1);
     parallel::for_each_chunk(outputs, share * width, work, |index, outputs| {
         let rows = index * share..inputs.rows.min((index + 1) * share);
-        forward(net, inputs.slice_rows(rows.clone()), outputs, &mut Scratch::new(net, rows.len()));
+        forward(
+            net,
+            inputs.slice_rows(rows),
+            inputs.rows,
+            outputs,
+            &mut Plan::new(net, inputs.rows),
+        );
     });
     Ok(())
 }
 
-fn forward_chunk<'s, T: Real>(
+fn halves<T: Real>(grid: &mut Grid<T>) -> [&mut [T]; 2] {
+    let values = grid.padded_mut();
+    values.split_at_mut(values.len() / 2).into()
+}
+
+fn forward_chunk<T: Real>(
     net: &Mlp<T>,
     inputs: View<'_, T>,
-    scratch: &'s mut Scratch<T>,
-) -> View<'s, T> {
-    let [mut written, mut free] = scratch.halves.each_mut().map(Grid::padded_mut);
+    mut outputs: ViewMut<'_, T>,
+    plan: &mut Plan<T>,
+    by_lanes: bool,
+) {
+    let [mut written, mut free] = halves(&mut plan.rows);
     let rows = inputs.rows;
-    let mut stride = 0;
-    let mut unscaled = Some(inputs);
+    // The caller's inputs until something has been written; then `written`, with this stride.
+    let (mut unscaled, mut stride) = (Some(inputs), 0);
     if let Some(scaling) = &net.input_scaling {
         let mut scaled = ViewMut::in_scratch(written, rows, inputs.columns);
         scaled.copy_from(inputs);
-        (stride, unscaled) = (scaled.stride, None);
+        (unscaled, stride) = (None, scaled.stride);
         scaling.convert(Direction::In, scaled);
     }
-    for layer in &net.layers {
-        let input = unscaled.take().unwrap_or(View {
-            values: written,
-            rows,
-            columns: layer.inputs(),
-            stride,
-        });
-        let mut sums = ViewMut::in_scratch(free, rows, layer.neurons());
-        let parameters = &layer.parameters;
-        multiply(
-            sums.reborrow(),
-            Start::Row(parameters.bias_row()),
-            input,
-            parameters.weight_rows(),
-        );
+    if let (true, Some((buffers, _))) = (by_lanes, &mut plan.across) {
+        let input = unscaled.unwrap_or(View { values: written, stride, ..inputs });
+        let (last, buffers) = (net.last_layer(), halves(buffers));
+        if last.activation.is_elementwise() && net.output_scaling.is_none() {
+            return across::forward(net, input, outputs, buffers);
+        }
+        let mut sums = ViewMut::in_scratch(free, rows, last.neurons());
+        across::forward(net, input, sums.reborrow(), buffers);
         stride = sums.stride;
-        kernels::forward(&layer.activation, sums);
-        (written, free) = (free, written);
+        if !last.activation.is_elementwise() {
+            kernels::forward(&last.activation, sums);
+        }
+        written = free;
+    } else {
+        for (index, layer) in net.layers.iter().enumerate() {
+            let input = unscaled.take().unwrap_or(View {
+                values: written,
+                rows,
+                columns: layer.inputs(),
+                stride,
+            });
+            let mut sums = ViewMut::in_scratch(free, rows, layer.neurons());
+            let (weights, bias) = (layer.parameters.weight_rows(), layer.parameters.bias_row());
+            match &plan.head {
+                Some(head) if index + 1 == net.layers.len() => {
+                    head::net_inputs(head, sums.reborrow(), input)
+                }
+                _ => multiply(sums.reborrow(), Start::Row(bias), input, weights),
+            }
+            stride = sums.stride;
+            kernels::forward(&layer.activation, sums);
+            (written, free) = (free, written);
+        }
     }
-    let columns = net.outputs();
+    let mut results = ViewMut { values: written, rows, columns: net.outputs(), stride };
     if let Some(scaling) = &net.output_scaling {
-        scaling.convert(Direction::Out, ViewMut { values: written, rows, columns, stride });
+        scaling.convert(Direction::Out, results.reborrow());
     }
-    View { values: written, rows, columns, stride }
+    outputs.copy_from(results.as_view());
 }

@@ -1,8 +1,10 @@
 //! Networks as plain data, and running them forwards.
 
+mod across;
 mod batch;
 mod builder;
 mod dense;
+mod head;
 mod mlp;
 mod parameters;
 mod persist;

@@ -28,14 +28,13 @@ pub struct Runner<T: Real> {
     net: Mlp<T>,
     /// Two rows for one sample.
     single: Grid<T>,
-    batch: batch::Scratch<T>,
+    plan: batch::Plan<T>,
 }
 
 impl<T: Real> Runner<T> {
     pub(super) fn new(net: Mlp<T>) -> Self {
-        let (single, batch) =
-            (Grid::allocate(2, net.widest()), batch::Scratch::new(&net, usize::MAX));
-        Self { net, single, batch }
+        let (single, plan) = (Grid::allocate(2, net.widest()), batch::Plan::new(&net, usize::MAX));
+        Self { net, single, plan }
     }
 
     /// The network that it runs.
@@ -46,7 +45,7 @@ impl<T: Real> Runner<T> {
     /// The outputs for one sample. If a layer overflows, they are infinite or NaN.
     #[inline]
     pub fn forward(&mut self, input: &[T]) -> Result<&[T]> {
-        single::forward(&self.net, input, self.single.padded_mut())
+        single::forward(&self.net, self.plan.head.as_ref(), input, self.single.padded_mut())
     }
 
     /// Writes the outputs for each sample to `outputs`, one sample after another. They may differ
@@ -59,24 +58,31 @@ impl<T: Real> Runner<T> {
     ) -> Result<()> {
         let inputs = inputs.into_batch()?;
         batch::check(&self.net, &inputs, outputs)?;
-        batch::forward(&self.net, View::from_batch(&inputs), outputs, &mut self.batch);
+        batch::forward(&self.net, View::from_batch(&inputs), inputs.len(), outputs, &mut self.plan);
         Ok(())
     }
 
-    /// Takes the weights, activations and scaling of `net`, whose layers must have the same sizes.
-    /// It allocates only if `net` has gained a scaling.
+    /// Takes the weights and scaling of `net`, whose layers must have the same sizes. It allocates
+    /// only if `net` has gained a scaling or changed an activation.
     pub fn update_from(&mut self, net: &Mlp<T>) -> Result<()> {
         net.check_shape(self.net.grids())?;
-        if net.input_scaling.is_some() && self.net.input_scaling.is_none() {
-            self.batch = batch::Scratch::new(net, usize::MAX);
+        let mut pairs = net.layers.iter().zip(&self.net.layers);
+        let same_activations = pairs.all(|(new, old)| new.activation == old.activation);
+        if !same_activations || (net.input_scaling.is_some() && self.net.input_scaling.is_none()) {
+            self.plan = batch::Plan::new(net, usize::MAX);
         }
         self.net.clone_from(net);
+        self.update_head();
         Ok(())
     }
 
     /// Takes new weights, in the order of [`Mlp::parameters`].
     pub fn set_parameters(&mut self, parameters: &[T]) -> Result<()> {
-        self.net.set_parameters(parameters)
+        self.net.set_parameters(parameters).map(|()| self.update_head())
+    }
+
+    fn update_head(&mut self) {
+        self.plan.head.iter_mut().for_each(|head| head.update_from(self.net.last_layer()));
     }
 }
 

@@ -5,10 +5,11 @@ use core::mem::swap;
 
 use perceptra_activations::kernels::forward_row;
 use perceptra_core::grid::{Grid, ViewMut};
-use perceptra_core::product::{Start, multiply, multiply_row};
-use perceptra_core::simd::{self, prelude::*};
+use perceptra_core::product::{Start, multiply, multiply_row, narrow_row};
+use perceptra_core::simd::{self, MAX_LANES, prelude::*};
 use perceptra_core::{Error, Real, Result, check, kernel};
 
+use super::head::Head;
 use super::{Dense, Direction, LayerViews, Mlp};
 
 /// The length of scratch that [`forward`] needs: two padded rows, which layers write in turn.
@@ -20,10 +21,12 @@ pub(super) fn scratch_length<T: Real>(net: &Mlp<T>) -> usize {
 #[inline]
 pub(super) fn forward<'s, T: Real>(
     net: &Mlp<T>,
+    head: Option<&Head<T>>,
     input: &[T],
     scratch: &'s mut [T],
 ) -> Result<&'s [T]> {
-    match run(net, input, scratch) {
+    let tiny = scratch.len() <= 2 * MAX_LANES;
+    match if tiny { run_tiny(net, input, scratch) } else { run(net, head, input, scratch) } {
         Some(start) => Ok(&scratch[start..][..net.outputs()]),
         None => Err(fault(net, input)),
     }
@@ -44,9 +47,9 @@ pub(super) fn forward_to_vec<T: Real>(net: &Mlp<T>, input: &[T]) -> Result<Vec<T
 
     let length = scratch_length(net);
     if length <= ON_STACK {
-        forward(net, input, &mut Aligned([T::ZERO; ON_STACK]).0).map(<[T]>::to_vec)
+        forward(net, None, input, &mut Aligned([T::ZERO; ON_STACK]).0[..length]).map(<[T]>::to_vec)
     } else {
-        forward(net, input, &mut Grid::allocate(1, length).padded_mut()[..length])
+        forward(net, None, input, &mut Grid::allocate(1, length).padded_mut()[..length])
             .map(<[T]>::to_vec)
     }
 }
@@ -66,18 +69,56 @@ pub(super) fn net_input<T: Real>(layer: &Dense<T>, input: &[T]) -> Vec<T> {
 
 kernel! {
     /// Where in `scratch` the outputs start, or `None` if the input is invalid.
-    fn run<T>(net: &Mlp<T>, input: &[T], scratch: &mut [T]) -> Option<usize> =
-        |simd| run_layers(simd, net, input, scratch)
+    fn run<T>(net: &Mlp<T>, head: Option<&Head<T>>, input: &[T], scratch: &mut [T]) -> Option<usize> =
+        |simd| run_layers(simd, net, head, input, scratch)
+}
+
+kernel! {
+    /// [`run`] without the bookkeeping that would take a tiny network longer than its arithmetic.
+    fn run_tiny<T>(net: &Mlp<T>, input: &[T], scratch: &mut [T]) -> Option<usize> =
+        |simd| run_in_one_vector(simd, net, input, scratch)
+}
+
+#[inline(always)]
+fn accepts<S: Simd, T: Real>(simd: S, net: &Mlp<T>, input: &[T]) -> bool {
+    input.len() == net.inputs() && simd::all_finite(simd, input)
+}
+
+#[inline(always)]
+fn run_in_one_vector<S: Simd, T: Real>(
+    simd: S,
+    net: &Mlp<T>,
+    input: &[T],
+    scratch: &mut [T],
+) -> Option<usize> {
+    let too_wide = lanes::<T, S>() < MAX_LANES && net.widest() > lanes::<T, S>();
+    if too_wide || net.input_scaling.is_some() || net.output_scaling.is_some() {
+        return run(net, None, input, scratch);
+    }
+    if !accepts(simd, net, input) {
+        return None;
+    }
+    let row = &mut scratch[..lanes::<T, S>()];
+    let mut values = input;
+    for layer in &net.layers {
+        let (weights, bias) = (layer.parameters.weight_rows(), layer.parameters.bias_row());
+        let [sums] = narrow_row(simd, bias, values, weights.values);
+        store(sums, row, 0);
+        forward_row(simd, &layer.activation, row, layer.neurons());
+        values = &row[..layer.outputs()];
+    }
+    Some(0)
 }
 
 #[inline(always)]
 fn run_layers<S: Simd, T: Real>(
     simd: S,
     net: &Mlp<T>,
+    head: Option<&Head<T>>,
     input: &[T],
     scratch: &mut [T],
 ) -> Option<usize> {
-    if input.len() != net.inputs() || !simd::all_finite(simd, input) {
+    if !accepts(simd, net, input) {
         return None;
     }
     let half = scratch.len() / 2;
@@ -88,16 +129,20 @@ fn run_layers<S: Simd, T: Real>(
         scaling.convert(Direction::In, ViewMut::from_flat(written, 1, input.len()));
         unscaled = None;
     }
-    for layer in &net.layers {
+    for (index, layer) in net.layers.iter().enumerate() {
         let input = unscaled.take().unwrap_or(&written[..layer.inputs()]);
-        multiply_row(
-            simd,
-            free,
-            layer.parameters.bias_row(),
-            input,
-            layer.parameters.weight_rows(),
-        );
-        forward_row(simd, &layer.activation, free, layer.neurons());
+        match head {
+            Some(head) if index + 1 == net.layers.len() => head.net_input(simd, free, input),
+            _ => multiply_row(
+                simd,
+                free,
+                layer.parameters.bias_row(),
+                input,
+                layer.parameters.weight_rows(),
+            ),
+        }
+        let row = &mut free[..vectors::<T, S>(layer.neurons()) * lanes::<T, S>()];
+        forward_row(simd, &layer.activation, row, layer.neurons());
         swap(&mut written, &mut free);
     }
     if let Some(scaling) = &net.output_scaling {

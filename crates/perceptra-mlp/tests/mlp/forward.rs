@@ -165,6 +165,29 @@ fn a_runner_is_a_snapshot_until_it_is_updated() -> Result<()> {
 }
 
 #[test]
+fn an_updated_runner_equals_a_new_one() -> Result<()> {
+    // The first is run as dot products; the second across samples, which maxout then rules out.
+    for (widths, hidden) in [([3, 200, 2], Relu), ([3, 4, 2], Maxout { group: 1 })] {
+        let (mut runner, inputs) =
+            (network::<f32>(&widths, Tanh, Linear).runner(), samples(1, 70, 3));
+        let mut net = scaled(network(&widths, hidden, Softmax));
+        let mut outputs = [0.0; 140];
+        for seed in [1, 2] {
+            net.set_parameters(&crate::draws(seed, net.parameter_count()))?;
+            if seed == 1 {
+                runner.update_from(&net)?
+            } else {
+                runner.set_parameters(&net.parameters())?
+            }
+            runner.forward_batch(&inputs, &mut outputs)?;
+            assert_eq!(outputs, net.forward_batch(&inputs)?.as_flat());
+            assert_eq!(runner.forward(&inputs[0])?, net.runner().forward(&inputs[0])?);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn blending_moves_part_of_the_way() -> Result<()> {
     let (mut target, online) = (layer(&[[0.0]], &[8.0], Linear), layer(&[[4.0]], &[0.0], Linear));
     target.blend_towards(&online, 0.25)?;

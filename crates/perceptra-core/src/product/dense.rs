@@ -37,14 +37,15 @@ fn strip<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
     let rows = block.left.rows;
     let mut top = 0;
     while top < rows {
+        // A tile of one row waits on its own sums, so the last few rows are shared out evenly.
         top += match rows - top {
             1 => tile::<S, T, 1, WIDTH>(simd, &mut block, top),
-            2 | 3 => tile::<S, T, 2, WIDTH>(simd, &mut block, top),
-            // Two tiles of four are quicker than one of six and one of two.
-            left if left < HEIGHT || (left, HEIGHT) == (8, 6) => {
-                tile::<S, T, 4, WIDTH>(simd, &mut block, top)
+            2 => tile::<S, T, 2, WIDTH>(simd, &mut block, top),
+            3 | 5 => tile::<S, T, 3, WIDTH>(simd, &mut block, top),
+            left if left == HEIGHT || left > HEIGHT + 2 => {
+                tile::<S, T, HEIGHT, WIDTH>(simd, &mut block, top)
             }
-            _ => tile::<S, T, HEIGHT, WIDTH>(simd, &mut block, top),
+            _ => tile::<S, T, 4, WIDTH>(simd, &mut block, top),
         };
     }
 }

@@ -103,10 +103,13 @@ fn multiply_blocks<S: Simd, T: Real>(
 ) {
     debug_assert!(out.rows == left.rows && out.columns == right.columns);
     debug_assert!(left.columns == right.rows && right.rows > 0);
+    // Narrow strips can be deeper, and are never given to the sparse kernel.
+    let vectors = vectors::<T, S>(right.columns).clamp(1, sparse::NARROWEST);
+    let block_depth = BLOCK_DEPTH * (sparse::NARROWEST / vectors);
     for top in (0..left.rows).step_by(BLOCK_ROWS) {
         let rows = top..left.rows.min(top + BLOCK_ROWS);
-        for first in (0..left.columns).step_by(BLOCK_DEPTH) {
-            let depth = first..left.columns.min(first + BLOCK_DEPTH);
+        for first in (0..left.columns).step_by(block_depth) {
+            let depth = first..left.columns.min(first + block_depth);
             let block = Block {
                 out: out.reborrow().slice_rows(rows.clone()),
                 start: if first == 0 { start } else { Start::Existing },

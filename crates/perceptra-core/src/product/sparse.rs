@@ -27,9 +27,12 @@ pub(super) fn non_zeros<S: Simd, T: Real>(simd: S, values: &[T]) -> u64 {
         }
         return !zeros;
     }
-    // The few values past the last whole vector are not worth testing.
-    for (i, chunk) in values.chunks_exact(lanes).enumerate() {
-        zeros |= load(simd, chunk, 0).simd_eq(zero).to_bitmask() << (i * lanes);
+    let whole = values.len() / lanes;
+    for i in 0..whole {
+        zeros |= load(simd, values, i).simd_eq(zero).to_bitmask() << (i * lanes);
+    }
+    for (i, &value) in values.iter().enumerate().skip(whole * lanes) {
+        zeros |= u64::from(value == T::ZERO) << i;
     }
     !zeros & ((1 << values.len()) - 1)
 }

@@ -4,7 +4,7 @@ mod across;
 mod batch;
 mod builder;
 mod dense;
-mod head;
+mod dots;
 mod mlp;
 mod parameters;
 mod persist;

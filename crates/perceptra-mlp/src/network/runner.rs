@@ -1,6 +1,6 @@
 //! Running a network in a hot loop.
 
-use perceptra_core::grid::{Grid, View};
+use perceptra_core::grid::Grid;
 use perceptra_core::{IntoBatch, Real, Result};
 
 use super::{Mlp, batch, single};
@@ -45,21 +45,19 @@ impl<T: Real> Runner<T> {
     /// The outputs for one sample. If a layer overflows, they are infinite or NaN.
     #[inline]
     pub fn forward(&mut self, input: &[T]) -> Result<&[T]> {
-        single::forward(&self.net, self.plan.head.as_ref(), input, self.single.padded_mut())
+        single::forward(&self.net, &self.plan.dots, input, self.single.padded_mut())
     }
 
     /// Writes the outputs for each sample to `outputs`, one sample after another. They may differ
-    /// from [`forward`](Self::forward)'s in the last bits. To use several threads, call
+    /// from [`forward`](Self::forward)'s in the last bits. After an error, `outputs` may be partly
+    /// written. To use several threads, call
     /// [`Mlp::forward_batch`].
     pub fn forward_batch<'a>(
         &mut self,
         inputs: impl IntoBatch<'a, T>,
         outputs: &mut [T],
     ) -> Result<()> {
-        let inputs = inputs.into_batch()?;
-        batch::check(&self.net, &inputs, outputs)?;
-        batch::forward(&self.net, View::from_batch(&inputs), inputs.len(), outputs, &mut self.plan);
-        Ok(())
+        self.plan.forward(&self.net, &inputs.into_batch()?, outputs)
     }
 
     /// Takes the weights and scaling of `net`, whose layers must have the same sizes. It allocates
@@ -72,17 +70,19 @@ impl<T: Real> Runner<T> {
             self.plan = batch::Plan::new(net, usize::MAX);
         }
         self.net.clone_from(net);
-        self.update_head();
+        self.update_dots();
         Ok(())
     }
 
     /// Takes new weights, in the order of [`Mlp::parameters`].
     pub fn set_parameters(&mut self, parameters: &[T]) -> Result<()> {
-        self.net.set_parameters(parameters).map(|()| self.update_head())
+        self.net.set_parameters(parameters).map(|()| self.update_dots())
     }
 
-    fn update_head(&mut self) {
-        self.plan.head.iter_mut().for_each(|head| head.update_from(self.net.last_layer()));
+    fn update_dots(&mut self) {
+        for (dots, layer) in self.plan.dots.iter_mut().zip(&self.net.layers) {
+            dots.iter_mut().for_each(|dots| dots.update_from(layer));
+        }
     }
 }
 

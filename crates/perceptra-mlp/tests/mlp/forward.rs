@@ -150,6 +150,35 @@ fn an_overflow_stays_nan_on_every_path_and_does_not_carry_over() -> Result<()> {
 }
 
 #[test]
+fn a_bad_input_is_refused_on_every_path_even_if_its_weights_are_zero() -> Result<()> {
+    let shapes = [[3, 4, 2], [3, 40, 2], [3, 200, 2], [300, 1, 2], [300, 200, 2]];
+    let mut nets: Vec<Mlp<f32>> =
+        shapes.iter().map(|widths| network(widths, Tanh, Linear)).collect();
+    nets.push(scaled(network(&[3, 200, 2], Tanh, Linear)));
+    for (mut net, bad) in
+        nets.iter().flat_map(|net| [(net.clone(), f32::NAN), (net.clone(), f32::INFINITY)])
+    {
+        net.set_parameters(&vec![0.0; net.parameter_count()])?;
+        let inputs =
+            Batch::from_fn(
+                400,
+                net.inputs(),
+                |sample, i| if (sample, i) == (390, 1) { bad } else { 0.0 },
+            )?;
+        let errors = [
+            net.runner().forward(&inputs[390]).map(drop),
+            net.forward(&inputs[390]).map(drop),
+            net.runner().forward_batch(&inputs, &mut [0.0; 800]),
+            net.forward_batch(&inputs).map(drop),
+        ];
+        assert!(
+            errors.into_iter().all(|error| error.unwrap_err().to_string().contains("value 1 "))
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn a_runner_is_a_snapshot_until_it_is_updated() -> Result<()> {
     let mut net = layer(&[[1.0]], &[0.0], Linear);
     let mut runner = net.runner();

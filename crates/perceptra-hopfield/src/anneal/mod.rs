@@ -1,5 +1,6 @@
 //! Minimising a quadratic energy by Hopfield dynamics with noise that fades.
 
+mod minima;
 mod network;
 mod problems;
 mod schedule;
@@ -11,6 +12,7 @@ use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::random::{self, Generator, Rng};
 use perceptra_core::{Result, StopReason, check, parallel};
 
+use minima::Minima;
 use network::{Lanes, Network, Noise, REPLICAS, descend, noise, sweep_at};
 pub use problems::{Ising, MaxCut, Problem, Qubo};
 
@@ -18,11 +20,15 @@ pub use problems::{Ising, MaxCut, Problem, Qubo};
 /// exponentially many.
 const MAX_DESCENT: usize = 1000;
 
+/// A restart often passes over a deeper valley than the one that it freezes in, so after this many
+/// sweeps it looks at the bottom of the one that it is in.
+const SAMPLE_EVERY: usize = 64;
+
 /// Solves a [`Problem`] by simulated annealing of its Hopfield network.
 ///
-/// Each restart begins at random, and sweeps over the neurons while the temperature falls; then it
-/// descends until no single flip helps. The answer is the best of the restarts: usually optimal for
-/// small problems and close for large ones, but never proved so.
+/// Each restart begins at random, and sweeps over the neurons while the temperature falls. Now and
+/// then, and at the end, a copy of it descends until no single flip helps. The answer is the best
+/// of those: usually optimal for small problems and close for large ones, but never proved so.
 ///
 /// ```
 /// use perceptra_hopfield::{Annealer, MaxCut};
@@ -58,11 +64,11 @@ pub struct Annealed<V> {
     pub state: Vec<V>,
     /// Its energy, or the weight of its cut.
     pub value: f64,
-    /// The value that each restart ended at. If few match the best, more sweeps may beat it.
+    /// The value that each restart reached. If few match the best, more sweeps may beat it.
     pub restart_values: Vec<f64>,
     /// The first and the last temperature, in the units of the value.
     pub temperatures: [f64; 2],
-    /// `Converged` if no single flip improves the state; `BudgetSpent` if the descent was cut off.
+    /// `Converged` if no single flip improves the state; `BudgetSpent` if a descent was cut off.
     pub stop: StopReason,
 }
 
@@ -120,7 +126,7 @@ impl Annealer {
         let run = Run::new(self, network, unit);
         let work = run.exact.work().saturating_mul(self.sweeps).saturating_mul(batches);
         let outcomes = parallel::map(batches, work, |batch| {
-            let (spins, stop) = run.anneal(batch);
+            let Minima { spins, stop, .. } = run.anneal(batch);
             let up = |replica: usize| spins.iter().map(move |lanes| lanes.0[replica] > 0.0);
             let value = |replica| {
                 let up: Vec<bool> = up(replica).collect();
@@ -183,17 +189,22 @@ impl<'a> Run<'a> {
         (0..self.exact.neurons()).map(|_| Lanes(spins(generator.next_u32()))).collect()
     }
 
-    fn anneal(&self, batch: usize) -> (Vec<Lanes<f64>>, StopReason) {
+    fn anneal(&self, batch: usize) -> Minima {
         let (&Annealer { sweeps, seed, .. }, [hot, cold]) = (self.settings, self.temperatures);
         let mut generator = random::stream(seed, batch as u64);
         let mut spins = self.random_spins(&mut generator);
         let cooling = ComplexField::powf(cold / hot, 1.0 / sweeps as f64);
         let mut temperature = hot;
-        for _ in 0..sweeps {
+        let mut best = Minima::none();
+        for sweep in 1..=sweeps {
             temperature *= cooling;
             sweep_at(&self.fast, &mut spins, temperature as f32, &self.noise, &mut generator);
+            if sweep == sweeps || sweep % SAMPLE_EVERY.max(sweeps / 100) == 0 {
+                let (minima, stop) = self.descend(&spins);
+                best.keep_lower(&self.exact, minima, stop);
+            }
         }
-        self.descend(&spins)
+        best
     }
 
     fn descend(&self, spins: &[Lanes<f32>]) -> (Vec<Lanes<f64>>, StopReason) {

@@ -80,6 +80,18 @@ impl Network<f64> {
         Network { starts: self.starts.clone(), links, bias }
     }
 
+    /// Each replica's energy, up to a constant.
+    pub(super) fn energies(&self, spins: &[Lanes<f64>]) -> [f64; REPLICAS] {
+        let mut energies = [0.0; REPLICAS];
+        for (neuron, bias) in self.bias.iter().enumerate() {
+            let costs = flip_costs(self, spins, neuron);
+            for replica in 0..REPLICAS {
+                energies[replica] -= (costs[replica] + bias * spins[neuron].0[replica]) / 4.0;
+            }
+        }
+        energies
+    }
+
     /// For each neuron, a bound on the rounding in its cost.
     pub(super) fn rounding(&self) -> Vec<f64> {
         let bound = |neuron: usize| {

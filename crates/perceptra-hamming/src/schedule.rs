@@ -13,18 +13,16 @@ pub(crate) struct Settings {
     pub(crate) epochs: Option<usize>,
     pub(crate) rate: f64,
     pub(crate) seed: u64,
+    /// The default number of epochs for large data.
+    pub(crate) usual_epochs: usize,
 }
 
 impl Settings {
-    pub(crate) fn with_rate(rate: f64) -> Self {
-        Self { epochs: None, rate, seed: 0 }
-    }
-
     /// The schedule for `samples` samples and `units` units, if the settings are valid.
     pub(crate) fn schedule(self, samples: usize, units: usize) -> Result<Schedule> {
         check_rate(self.rate)?;
         // Small data need more epochs to give each unit its share of steps.
-        let enough = || units.saturating_mul(200).div_ceil(samples).clamp(20, 1000);
+        let enough = || units.saturating_mul(200).div_ceil(samples).clamp(self.usual_epochs, 1000);
         let epochs = self.epochs.unwrap_or_else(enough);
         let valid = (1..=MAX_EPOCHS).contains(&epochs);
         check::setting("epochs", epochs as f64, valid, "from 1 to 1,000,000")?;
@@ -32,11 +30,14 @@ impl Settings {
     }
 }
 
-/// The setters of a builder whose `settings` field holds [`Settings`].
+/// The defaults and setters of a builder whose `settings` field holds [`Settings`].
 macro_rules! setters {
-    (default_rate = $rate:literal) => {
-        /// Passes over the data, up to a million. The default is 20, or as many more, up to 1000,
-        /// as make 200 steps for each unit.
+    (default_epochs = $epochs:literal, default_rate = $rate:literal) => {
+        const DEFAULTS: Settings =
+            Settings { epochs: None, rate: $rate, seed: 0, usual_epochs: $epochs };
+
+        #[doc = concat!("Passes over the data, up to a million. The default is ", $epochs, ", or")]
+        /// as many more, up to 1000, as make 200 steps for each unit.
         pub fn epochs(mut self, epochs: usize) -> Self {
             self.settings.epochs = Some(epochs);
             self

@@ -8,8 +8,8 @@ use perceptra_core::{Batch, Real, Result};
 
 use super::Codebook;
 
-/// Candidates for each unit. They are measured together, in one vector.
-const CANDIDATES: usize = 8;
+/// Candidates for each unit. They are measured together, as one panel.
+const CANDIDATES: usize = 16;
 
 impl<T: Real> Codebook<T> {
     /// Puts each unit in turn on the sample that brings the data closest to a unit, of a few

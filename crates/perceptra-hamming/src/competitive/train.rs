@@ -55,10 +55,10 @@ pub struct ClusterReport {
 impl<T: Real> CompetitiveLayerBuilder<T> {
     pub(super) fn new(units: usize) -> Self {
         let conscience = Conscience::<T>::DEFAULT_FLOOR;
-        Self { units, conscience, settings: Settings::with_rate(0.1), float: PhantomData }
+        Self { units, conscience, settings: Self::DEFAULTS, float: PhantomData }
     }
 
-    setters!(default_rate = 0.1);
+    setters!(default_epochs = 8, default_rate = 0.1);
 
     /// The fraction of a fair share of the wins below which a unit is favoured. 0 gives the plain
     /// Kohonen rule, and 1 pushes the clusters towards equal sizes. The default is 0.1.

@@ -52,11 +52,15 @@ pub struct LvqReport {
 
 impl<T: Real> LvqBuilder<T> {
     pub(super) fn new(units_per_class: usize) -> Self {
-        let settings = Settings::with_rate(0.1);
-        Self { units_per_class, rule: LvqRule::default(), settings, float: PhantomData }
+        Self {
+            units_per_class,
+            rule: LvqRule::default(),
+            settings: Self::DEFAULTS,
+            float: PhantomData,
+        }
     }
 
-    setters!(default_rate = 0.1);
+    setters!(default_epochs = 20, default_rate = 0.1);
 
     /// How samples move the units. The default is [`LvqRule::Generalized`].
     pub fn rule(self, rule: LvqRule) -> Self {

@@ -84,11 +84,16 @@ impl<T: Real> SomBuilder<T> {
         // On a small map, a wide last radius would draw every unit to the middle of the data.
         let side = lattice.rows.max(lattice.columns) as f64;
         let radii = [side / 2.0, (side / 6.0).min(0.7)];
-        let settings = Settings::with_rate(0.5);
-        Self { lattice, radii, rule: SomRule::default(), settings, float: PhantomData }
+        Self {
+            lattice,
+            radii,
+            rule: SomRule::default(),
+            settings: Self::DEFAULTS,
+            float: PhantomData,
+        }
     }
 
-    setters!(default_rate = 0.5);
+    setters!(default_epochs = 20, default_rate = 0.5);
 
     /// The first and last standard deviation of the neighbourhood, in steps between units. A
     /// smaller last radius fits the data more closely, and a larger one gives a smoother map.

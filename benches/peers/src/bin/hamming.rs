@@ -35,7 +35,10 @@ fn main() -> anyhow::Result<()> {
         }
         let seconds = start.elapsed().as_secs_f64();
         let distances: Vec<_> = found.iter().flatten().map(|code| code.distance).collect();
-        println!("{}", json!({ "seconds": seconds, "distances": distances, "memory": index.memory() }));
+        println!(
+            "{}",
+            json!({ "seconds": seconds, "distances": distances, "memory": index.memory() })
+        );
     }
     Ok(())
 }

@@ -10,6 +10,10 @@ use crate::winner::lowest;
 /// How many wins a unit with a fair share remembers.
 const MEMORY: f64 = 50.0;
 
+/// What is left of a win that counts as forgotten. Any more, and the unit of a small cluster
+/// would leap away in a chance gap between its samples.
+const FORGOTTEN: f64 = 0.05;
+
 /// Each unit's recent share of the wins, and the favour shown to those with too few.
 ///
 /// The squared distance of a unit whose share is below the floor is scaled by `share / floor`.
@@ -44,8 +48,8 @@ impl<T: Real> Conscience<T> {
             *distance *= if *share < floor { *share * scale } else { T::ONE };
         }
         let winner = lowest(squared_distances);
-        // A unit with less than one win in memory has nothing to lose, and goes most of the way.
-        let rate = rate.max(1.0 - MEMORY * self.shares[winner].as_f64());
+        // A unit that has all but forgotten its last win has nothing to lose, and leaps.
+        let rate = rate.max(1.0 - MEMORY * self.shares[winner].as_f64() / FORGOTTEN);
         self.shares[winner] += T::of(1.0 / MEMORY);
         (winner, T::of(rate))
     }

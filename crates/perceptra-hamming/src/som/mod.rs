@@ -2,6 +2,7 @@
 
 mod lattice;
 mod rules;
+mod start;
 mod train;
 
 use alloc::vec::Vec;

@@ -5,11 +5,11 @@ use core::marker::PhantomData;
 use core::ops::ControlFlow;
 
 use perceptra_core::nalgebra::ComplexField;
-use perceptra_core::random::RngExt;
 use perceptra_core::{IntoBatch, Real, Result, StopReason, check};
 
+use super::start::first_weights;
 use super::{Lattice, SelfOrganizingMap};
-use crate::codebook::{Codebook, check_training_data};
+use crate::codebook::check_training_data;
 use crate::schedule::{Settings, setters};
 
 /// The fraction of training in which the radius shrinks. The rest tunes the map at the last radius.
@@ -108,7 +108,7 @@ impl<T: Real> SomBuilder<T> {
         Self { rule, ..self }
     }
 
-    /// Puts each unit on a random sample, and trains the map.
+    /// Lays random samples out on the map along their principal axes, and trains it.
     pub fn fit<'a>(
         self,
         samples: impl IntoBatch<'a, T>,
@@ -131,11 +131,7 @@ impl<T: Real> SomBuilder<T> {
         check::setting("the last radius", last, valid, "above 0 and at most the first")?;
         let schedule = self.settings.schedule(samples.len(), units)?;
 
-        let mut codebook = Codebook::zeros(units, samples.width())?;
-        let mut generator = schedule.generator();
-        for unit in 0..units {
-            codebook.set(unit, &samples[generator.random_range(0..samples.len())]);
-        }
+        let codebook = first_weights(&samples, lattice, &mut schedule.generator())?;
         let mut map = SelfOrganizingMap { codebook, lattice };
 
         let shrinkage = ComplexField::ln(first) - ComplexField::ln(last);

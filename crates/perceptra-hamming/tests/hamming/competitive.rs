@@ -73,7 +73,7 @@ fn finds_clusters_of_unequal_size_at_any_scale_and_offset() {
     let centres = [[0.0, 0.0], [12.0, 0.0], [0.0, 12.0], [12.0, 12.0]];
     let (samples, labels) = blobs(&centres, &[900, 300, 60, 30]);
     for (seed, (scale, offset)) in
-        [(1.0, 0.0), (1e-9, 0.0), (1e12, 0.0), (1.0, 1e5)].repeat(5).into_iter().enumerate()
+        [(1.0, 0.0), (1e-9, 0.0), (1e12, 0.0), (1.0, 1e5)].repeat(50).into_iter().enumerate()
     {
         let moved = |sample: usize, i: usize| (samples[sample][i] * scale + offset) as f32;
         let samples = Batch::from_fn(samples.len(), 2, moved).unwrap();
@@ -82,7 +82,7 @@ fn finds_clusters_of_unequal_size_at_any_scale_and_offset() {
             layer.predict_batch(&samples).unwrap().into_iter().zip(&labels).collect();
         pairs.dedup();
         pairs.sort();
-        assert!(pairs.iter().map(|pair| pair.0).eq(0..4), "seed {seed}: {pairs:?}");
+        assert!(pairs.iter().map(|pair| pair.0).eq(0..4), "seed {seed} splits a cluster");
     }
 }
 

@@ -76,7 +76,7 @@ fn the_errors_and_the_u_matrix_of_a_folded_map() {
 #[test]
 fn unfolds_over_a_square() {
     let samples = uniform::<f32>(4, 1500, 2);
-    for (seed, rule) in RULES.repeat(4).into_iter().enumerate() {
+    for (seed, rule) in RULES.repeat(15).into_iter().enumerate() {
         let builder = SelfOrganizingMap::builder(10, 10).rule(rule).seed(seed as u64);
         let (map, report) = builder.fit(&samples).unwrap();
         // A perfect 10 x 10 grid is 0.038 from the average point.
@@ -93,6 +93,15 @@ fn fits_the_digits_as_closely_as_minisom() {
     let builder = SelfOrganizingMap::builder(20, 20).radius(3.0, 1.0).epochs(10);
     let (_, report) = builder.fit(digits().0).unwrap();
     assert!(report.quantization_error <= MINISOM, "{report:?}");
+}
+
+#[test]
+fn repeated_samples_do_not_collapse_the_map() {
+    let samples = [vec![[0.0]; 90], vec![[1.0]; 10]].concat();
+    for (seed, rule) in RULES.repeat(5).into_iter().enumerate() {
+        let builder = SelfOrganizingMap::builder(1, 2).rule(rule).seed(seed as u64);
+        assert!(matches!(builder.fit(&samples).unwrap().1.wins[..], [90, 10] | [10, 90]));
+    }
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn search(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements((count * probes.len()) as u64));
         group.bench_function("nearest of 64", |b| b.iter(|| index.nearest_batch(&probes).unwrap()));
         group.bench_function("10 nearest of 64", |b| {
-            b.iter(|| index.k_nearest_batch(&probes, 10).unwrap())
+            b.iter(|| index.k_nearest_batch(&probes, 10).unwrap());
         });
     }
 }
@@ -55,7 +55,7 @@ fn clustering(criterion: &mut Criterion) {
     for rule in [SomRule::Online, SomRule::Batch] {
         let map = SelfOrganizingMap::builder(20, 20).rule(rule).epochs(EPOCHS);
         group.bench_function(format!("20 x 20 map, {rule:?}"), |b| {
-            b.iter(|| map.fit(&samples).unwrap())
+            b.iter(|| map.fit(&samples).unwrap());
         });
     }
 }

@@ -46,14 +46,14 @@ column_names! {
 
 impl<T: Real> TabularBuilder<'_, Classifier<T>> {
     /// Learns the label of each sample. Every value must be finite.
-    pub fn fit<'a, L: ToLabel>(
+    pub fn fit<'a, L: Label>(
         &self,
         inputs: impl IntoBatch<'a, T>,
-        labels: &[L],
-    ) -> Result<(Classifier<T, L::Label>, TabularReport)> {
+        labels: &[impl ToLabel<L>],
+    ) -> Result<(Classifier<T, L>, TabularReport)> {
         let samples = self.samples_of_batch(inputs.into_batch()?)?;
         let encoder = LabelEncoder::fit(labels);
-        let names = encoder.labels().iter().map(L::to_label).collect();
+        let names = encoder.labels().iter().map(ToLabel::to_label).collect();
         self.fit_classes(samples, encoder.encode(labels)?, "label".into(), names)
     }
 

@@ -124,11 +124,12 @@ impl Shape {
             activation,
             method: Method::AdamW,
             epochs: epochs.min(20_000 / steps).max(250 / steps).max(5),
-            rate: 0.01,
+            // Few inputs tend to come with intricate boundaries, which take long steps to find.
+            rate: if self.classifies && self.inputs <= 16 { 0.02 } else { 0.01 },
             batch_size,
             weight_decay: weight_decay * scarcity,
             selection,
-            input_noise: if_classes(0.4 * spacing * spacing * scarcity),
+            input_noise: if_classes(0.45 * spacing * spacing * scarcity),
             dropout: 0.0,
             label_smoothing: if_classes(0.01),
         }

@@ -1,0 +1,100 @@
+use perceptra_core::Persist;
+use perceptra_data::{Column, Table};
+use perceptra_tabular::{Classifier, ColumnRole, Gaps, Regressor, TabularBuilder};
+
+const ROWS: usize = 60;
+
+fn numbers(name: &str, cell: impl Fn(f64) -> f64) -> Column {
+    Column::from_numbers(name, (0..ROWS).map(|row| cell(row as f64)))
+}
+
+fn text<S: AsRef<str>>(name: &str, cell: impl Fn(usize) -> S) -> Column {
+    Column::from_text(name, (0..ROWS).map(cell))
+}
+
+fn hasty<'a>() -> TabularBuilder<'a, Regressor<f32>> {
+    Regressor::builder().quick().epochs(1)
+}
+
+#[test]
+fn each_column_gets_the_role_that_its_name_and_cells_suggest() {
+    use ColumnRole::*;
+    let cases = [
+        (numbers("y", f64::sin), Target),
+        (numbers("passengerID", |row| row * 977.0), Id),
+        (numbers("respondent", |row| 60.0 - row), Id),
+        (numbers("Sample Number", |row| row % 25.0), Id),
+        (numbers("shop_id", |row| row % 3.0), Category),
+        (numbers("Reynolds number", |row| 2000.0 + row * 100.0), Number),
+        (numbers("day", |row| row + 1.0), Number),
+        (numbers("acid", |row| row % 7.0), Number),
+        (numbers("Order date", |row| 45_000.0 + row), Date),
+        (numbers("version", |_| 2.0), Constant),
+        (numbers("spare", |_| f64::NAN), Empty),
+        (text("name", |row| format!("N{row}")), Id),
+        (text("laid", |row| format!("2007-11-{:02}", row % 4 + 1)), Date),
+        (text("seen", |row| format!("{} Jan 2024", row % 4 + 1)), Date),
+        (text("month", |row| ["May", "June"][row % 2]), Category),
+        (text("age group", |row| ["10-19", "20-29"][row % 2]), Category),
+        (text("story", |row| format!("It was seen {} times", row.saturating_sub(55))), FreeText),
+        (text("answer", |row| ["I do not agree", "I agree with that"][row % 2]), Category),
+        (text("ticked", |row| ["x", ""][row % 2]), Category),
+    ];
+    let table = Table::new(cases.iter().map(|(column, _)| column.clone())).unwrap();
+    let (_, report) = hasty().fit_table(&table, "y").unwrap();
+    for (found, (column, role)) in report.columns.iter().zip(cases) {
+        assert_eq!((found.name.as_str(), found.role), (column.name(), role));
+    }
+
+    let overridden = hasty().role("RESPONDENT", Number).role("8", Category).ignore(["day"]);
+    let (_, report) = overridden.fit_table(&table, "y").unwrap();
+    assert_eq!([2, 7, 6].map(|at| report.columns[at].role), [Number, Category, Ignored]);
+    assert!(hasty().ignore(["y"]).fit_table(&table, "y").is_err());
+    assert!(hasty().ignore(["absent"]).fit_table(&table, "y").is_err());
+}
+
+#[test]
+fn a_count_that_is_the_only_input_is_used() {
+    let table = Table::new([numbers("n", |row| row), numbers("y", f64::sqrt)]).unwrap();
+    assert_eq!(hasty().fit_table(&table, "y").unwrap().1.columns[0].role, ColumnRole::Number);
+}
+
+#[test]
+fn gaps_are_filled_and_counted_and_columns_are_found_by_name() {
+    let table = Table::new([
+        text("kind", |row| if row == 0 { "" } else { ["small", "large"][row % 2] }),
+        numbers("Body Mass", |row| if row == 5.0 { f64::NAN } else { 10.0 + row % 2.0 * 5.0 }),
+        text("island", |row| ["Dream", "Biscoe", "Dream"][row % 3]),
+    ])
+    .unwrap();
+    let (model, report) = Classifier::<f32>::builder().fit_table(&table, "kind").unwrap();
+    assert_eq!((report.rows, report.rows_left_out, report.columns[1].gaps.missing), (59, 1, 1));
+    assert_eq!(Classifier::from_record(model.to_record().unwrap()).as_ref(), Ok(&model));
+
+    let new = Table::new([
+        Column::from_text("ISLAND", ["biscoe", "Anvers", ""]),
+        Column::from_text("kind", ["Small", "huge", ""]),
+        Column::from_numbers("body_mass", [10, 15, 15]),
+    ])
+    .unwrap();
+    let (inputs, gaps) = model.schema().encode(&new).unwrap();
+    assert_eq!((&inputs[0], &inputs[1]), (&[10.0, 1.0, 0.0][..], &inputs[2]));
+    assert_eq!(gaps, Gaps { missing: 1, unseen: 1 });
+    assert_eq!(model.predict_table(&new).unwrap(), ["small", "large", "large"]);
+    assert_eq!(model.score_table(&new).unwrap().accuracy(), 0.5);
+
+    let lacking = Table::new([new.columns()[0].clone()]).unwrap();
+    assert!(model.predict_table(&lacking).unwrap_err().to_string().contains("`Body Mass`"));
+}
+
+#[cfg(feature = "csv")]
+#[test]
+fn a_stray_word_is_an_error_unless_its_column_is_given_a_role() {
+    let text = "a,b,y\n1.5,1,3\nlots,2,4\n2.5,1,5\n3.5,2,1e60\n";
+    let table = Table::reader().keep_faulty_columns(true).parse(text).unwrap();
+    let message = |builder: TabularBuilder<'_, Regressor<f32>>| {
+        builder.fit_table(&table, "y").unwrap_err().to_string()
+    };
+    assert!(message(hasty()).starts_with("line 3: column 1 (`a`): \"lots\" is not a number"));
+    assert_eq!(message(hasty().ignore(["a"])), "line 5: column 3 (`y`): 1e60 is too large");
+}

@@ -5,17 +5,19 @@
 //! cargo run --release --example train -- wine.csv --target quality
 //! ```
 
+mod csv_options;
 mod model;
 mod outcomes;
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use csv_options::CsvOptions;
 use indicatif::ProgressBar;
-use model::Model;
+use model::{Format, Model};
 use outcomes::Outcomes;
 use perceptra::prelude::*;
 use perceptra::tabular::TabularBuilder;
@@ -56,6 +58,9 @@ struct Options {
     /// Draw the predictions against the truth
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Save a model of all the rows, as FILE.safetensors or FILE.onnx
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 
     /// Columns to use as categories, whatever they look like
     #[arg(long, value_name = "COLUMNS", help_heading = "When a guess is wrong")]
@@ -63,15 +68,8 @@ struct Options {
     /// Columns to use as numbers, whatever they look like
     #[arg(long, value_name = "COLUMNS", help_heading = "When a guess is wrong")]
     numbers: Vec<String>,
-    /// Whether the first row names the columns
-    #[arg(long, value_name = "true|false", help_heading = "When a guess is wrong")]
-    header: Option<bool>,
-    /// The character between cells
-    #[arg(long, value_name = "CHAR", help_heading = "When a guess is wrong")]
-    separator: Option<char>,
-    /// `.` or `,`
-    #[arg(long, value_name = "CHAR", help_heading = "When a guess is wrong")]
-    decimal_mark: Option<char>,
+    #[command(flatten)]
+    csv: CsvOptions,
 }
 
 fn main() -> ExitCode {
@@ -79,11 +77,13 @@ fn main() -> ExitCode {
 }
 
 fn train(options: &Options) -> Result<()> {
+    // A wrong ending should not come to light only after the training.
+    let format = options.save.as_deref().map(Format::of).transpose()?;
     let table = match &options.file {
-        Some(path) => options.read(path)?,
+        Some(path) => options.csv.read(path)?,
         None => Table::parse_csv(data::PENGUINS)?,
     };
-    let test = options.test.as_deref().map(|path| options.read(path)).transpose()?;
+    let test = options.test.as_deref().map(|path| options.csv.read(path)).transpose()?;
     let target = table.column(options.target.as_deref().unwrap_or("species"))?;
     target.check()?;
     let classifies = options.classify || target.is_text();
@@ -92,7 +92,7 @@ fn train(options: &Options) -> Result<()> {
         None => options.splits(&table, target, classifies)?,
     };
 
-    let fits_all_rows = splits.len() != 1;
+    let fits_all_rows = splits.len() != 1 || options.save.is_some();
     let bar = progress_bar(TICKS * (splits.len() + usize::from(fits_all_rows)));
     let fit = |rows: &Table| Model::fit(rows, target.name(), classifies, options, &bar);
     let mut last = fits_all_rows.then(|| fit(&table)).transpose()?;
@@ -115,6 +115,10 @@ fn train(options: &Options) -> Result<()> {
     if !classifies && target.categories().labels().len() == 2 {
         println!("the target has two values; --classify would treat them as classes");
     }
+    if let Some((path, format)) = options.save.as_deref().zip(format) {
+        model.save(path, format)?;
+        println!("saved {}", path.display());
+    }
     if let Some(path) = &options.plot {
         outcomes.plot(target.name(), path)?;
     }
@@ -125,24 +129,6 @@ fn train(options: &Options) -> Result<()> {
 }
 
 impl Options {
-    fn read(&self, path: &Path) -> Result<Table> {
-        // A stray word is then an error only in a column that is used.
-        let mut reader = Table::reader().keep_faulty_columns(true);
-        reader = self.header.into_iter().fold(reader, |reader, it| reader.header(it));
-        reader = self.separator.into_iter().fold(reader, |reader, it| reader.separator(it));
-        reader = self.decimal_mark.into_iter().fold(reader, |reader, it| reader.decimal_mark(it));
-        let table = match reader.read(path) {
-            Err(names_the_file @ Error::Io { .. }) => return Err(names_the_file.into()),
-            other => other.with_context(|| path.display().to_string())?,
-        };
-        if let skipped @ [_, ..] = table.skipped_lines() {
-            let first = &skipped[..skipped.len().min(10)];
-            let more = if skipped.len() > first.len() { " and more" } else { "" };
-            eprintln!("{}: lines {first:?}{more} hold no data, and were skipped", path.display());
-        }
-        Ok(table)
-    }
-
     /// Splits of the rows that have a target. Classes keep their proportions.
     fn splits(&self, table: &Table, target: &Column, classifies: bool) -> Result<Vec<Split>> {
         let rows: Vec<usize> = (0..table.len()).filter(|&row| !target.is_missing(row)).collect();

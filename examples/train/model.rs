@@ -1,12 +1,31 @@
 //! A classifier or a regressor, whichever the target calls for.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Result, bail};
 use indicatif::ProgressBar;
+use perceptra::formats::onnx;
 use perceptra::prelude::*;
 use perceptra::tabular::Gaps;
 
 use crate::Options;
 use crate::outcomes::Outcomes;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Safetensors,
+    Onnx,
+}
+
+impl Format {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("safetensors") => Ok(Self::Safetensors),
+            Some("onnx") => Ok(Self::Onnx),
+            _ => bail!("{} must end in .safetensors or .onnx", path.display()),
+        }
+    }
+}
 
 pub(crate) enum Model {
     Classes(Classifier<f32>),
@@ -30,6 +49,15 @@ impl Model {
             let (model, report) = builder.fit_table(table, target)?;
             (Self::Numbers(model), report)
         })
+    }
+
+    pub(crate) fn save(&self, path: &Path, format: Format) -> perceptra::Result<()> {
+        match (self, format) {
+            (Self::Classes(model), Format::Safetensors) => model.save(path),
+            (Self::Numbers(model), Format::Safetensors) => model.save(path),
+            (Self::Classes(model), Format::Onnx) => onnx::save(model, path),
+            (Self::Numbers(model), Format::Onnx) => onnx::save(model, path),
+        }
     }
 
     /// Adds the prediction and the truth for each row of `table` that has a target.

@@ -3,6 +3,7 @@
 mod builder;
 mod closed_loop;
 mod delays;
+mod segments;
 mod stream;
 
 use alloc::format;

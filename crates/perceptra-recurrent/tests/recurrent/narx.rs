@@ -7,11 +7,13 @@ use perceptra_recurrent::prelude::*;
 
 use crate::{differences, noise};
 
+const STEPS: usize = 300;
+
 /// Two outputs in different units and three inputs, with gaps in the delays.
 fn tangled() -> (Narx<f64>, TimeSeries<'static, f64>) {
-    let raw = noise::<f64>(2, 40, 2);
-    let outputs = Batch::from_fn(40, 2, |t, i| [1.0, 7.0][i] * raw[t][i] + 3.0).unwrap();
-    let series = TimeSeries::with_input(noise(1, 40, 3), outputs).unwrap();
+    let raw = noise::<f64>(2, STEPS, 2);
+    let outputs = Batch::from_fn(STEPS, 2, |t, i| [1.0, 7.0][i] * raw[t][i] + 3.0).unwrap();
+    let series = TimeSeries::with_input(noise(1, STEPS, 3), outputs).unwrap();
     (Narx::builder([3, 1]).input_delays([0, 2]).hidden(&[2]).build(&series).unwrap(), series)
 }
 
@@ -40,7 +42,7 @@ fn a_stream_fed_measurements_equals_the_open_loop() {
 fn a_simulation_is_its_own_open_loop_prediction() {
     let (model, series) = tangled();
     let (past, inputs) = (series.slice(0..3).unwrap(), series.inputs().unwrap());
-    let simulated = model.simulate(&past, inputs.slice(3..40).unwrap()).unwrap();
+    let simulated = model.simulate(&past, inputs.slice(3..STEPS).unwrap()).unwrap();
     let whole =
         Batch::from_vec([past.outputs().as_flat(), simulated.as_flat()].concat(), 2).unwrap();
     let predicted = model.one_step_ahead(&TimeSeries::with_input(inputs, whole).unwrap()).unwrap();
@@ -62,13 +64,17 @@ fn the_input_gradient_matches_central_differences() {
 #[test]
 fn a_heavily_damped_step_through_the_feedback_follows_the_true_gradient() {
     let (model, series) = tangled();
+    let mut net = model.network().clone();
+    let clamped = net.output_scaling().unwrap().clone().clamped(&[2.8, -99.0], &[99.0, 5.0]);
+    net.set_output_scaling(clamped.unwrap()).unwrap();
+    let model = Narx::new(net, [3, 1], [0, 2]).unwrap();
     let units = model.network().output_scaling().unwrap().scale();
     let loss_at = |parameters: &[f64]| {
         let mut net = model.network().clone();
         net.set_parameters(parameters).unwrap();
         let model = Narx::new(net, [3, 1], [0, 2]).unwrap();
         let segment = |start: usize| {
-            let future = series.slice(start..40.min(start + 9)).unwrap();
+            let future = series.slice(start..STEPS.min(start + 9)).unwrap();
             let simulated =
                 model.simulate(&series.slice(0..start).unwrap(), future.inputs().unwrap()).unwrap();
             let errors = simulated
@@ -78,7 +84,7 @@ fn a_heavily_damped_step_through_the_feedback_follows_the_true_gradient() {
                 .zip(units.iter().cycle());
             errors.map(|((y, t), unit)| ((y - t) / unit).powi(2)).sum::<f64>()
         };
-        (3..40).step_by(9).map(segment).sum::<f64>() / 74.0
+        (3..STEPS).step_by(9).map(segment).sum::<f64>() / (2 * (STEPS - 3)) as f64
     };
     let before = model.network().parameters();
     let mut moved = model.clone();

@@ -98,3 +98,32 @@ fn a_filter_that_has_learnt_a_response_applies_it() {
     let response = [1.0, 0.0, 0.0, 0.0].map(|input| filter.apply(input).unwrap());
     assert_abs_diff_eq!(&response[..], &[2.0, -1.0, 0.0, 0.0][..], epsilon = 1e-9);
 }
+
+#[test]
+fn streaming_never_allocates() {
+    let (p, t) = (noise::<f32>(1, 50, 2), noise::<f32>(2, 50, 1));
+    let series = TimeSeries::with_input(&p, &t).unwrap();
+    let mut narx =
+        Narx::builder(1..=3).input_delays(0..=1).build(&series).unwrap().stream(&series).unwrap();
+    let mut elman = Elman::builder(20).build(2, 1).unwrap();
+    let (mut layer, mut delay) = (elman.layer().clone(), Delay::new(&p[0]).unwrap());
+    let (mut line, mut filter) =
+        (TappedDelayLine::new(3, 2).unwrap(), AdaptiveFilter::builder(8).build().unwrap());
+    let allocations = allocation_counter::measure(|| {
+        for (input, target) in p.iter().zip(&t) {
+            delay.step(input).unwrap();
+            line.push(input).unwrap();
+            layer.step(input).unwrap();
+            elman.step(input).unwrap();
+            filter.step(input[0], target[0]).unwrap();
+            filter.apply(input[1]).unwrap();
+            filter.step(f32::NAN, 0.0).unwrap_err();
+            narx.step(input).unwrap();
+            narx.observe(input, target).unwrap();
+        }
+        narx.reset(&series).unwrap();
+        elman.reset();
+        filter.reset();
+    });
+    assert_eq!(allocations.count_total, 0);
+}

@@ -1,4 +1,4 @@
-//! Accuracy on public data, in the folder that `PERCEPTRA_DATA` names. The thresholds are what
+//! Accuracy on public data, in the folder that `PERCEPTRA_DATA` names. The thresholds are above what
 //! scikit-learn's `Perceptron` reaches in `benches/peers/perceptron.py`.
 
 use std::path::PathBuf;

@@ -1,7 +1,5 @@
 //! Storing, recalling, annealing and touring, small and large.
 
-#![expect(missing_docs, reason = "criterion's macros define an undocumented function")]
-
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};

@@ -81,7 +81,7 @@ pub(crate) fn parse(text: &str) -> Result<Instance> {
                 | "DISPLAY_DATA_TYPE" => {}
                 "TYPE" => ensure!(value.starts_with("TSP"), "TYPE is {value:?}, not TSP"),
                 "DIMENSION" => {
-                    dimension = Some(value.parse::<usize>().context("DIMENSION is not a count")?)
+                    dimension = Some(value.parse::<usize>().context("DIMENSION is not a count")?);
                 }
                 "EDGE_WEIGHT_TYPE" => metric = Some(Metric::named(value)?),
                 "NODE_COORD_SECTION" => in_coordinates = true,

@@ -50,8 +50,7 @@ pub struct DenseMemoryBuilder<T> {
 }
 
 impl<T: Real> DenseMemoryBuilder<T> {
-    /// The power `n`, from 2 to 32. By default it is 32, which holds even patterns that resemble
-    /// each other.
+    /// The power `n`, from 2 to 32. By default it is 32, which holds the most.
     pub fn degree(self, degree: u32) -> Self {
         Self { degree, ..self }
     }

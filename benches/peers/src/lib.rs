@@ -1,5 +1,6 @@
-//! What the comparisons share: interleaved timing, Markdown tables and the data.
+//! What the comparisons share: interleaved timing, the FMA peak, Markdown tables and the data.
 
+pub mod peak;
 pub mod table;
 pub mod timing;
 

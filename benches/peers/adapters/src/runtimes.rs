@@ -36,7 +36,8 @@ fn onnx_runtime<'a>(job: &'a Job, file: &[u8], bound: bool) -> Result<Entry<'a>>
     let environment = ENVIRONMENT.as_ref().map_err(|error| anyhow!("{error}"))?;
     let mut session = Session::builder(environment)?
         .with_optimization_level(GraphOptimizationLevel::All)
-        .and_then(|builder| builder.with_intra_threads(1))
+        .map_err(|error| anyhow!("{error}"))?
+        .with_intra_threads(1)
         .map_err(|error| anyhow!("{error}"))?
         .commit_from_memory(file)?;
     let mut output = Tensor::<f32>::new(session.allocator(), [job.samples, job.outputs()])?;

@@ -9,8 +9,10 @@ use std::time::Instant;
 use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
+use perceptra::parallel;
 use perceptra::prelude::*;
 use perceptra::random::{self, RngExt};
+use perceptra_peers::peak;
 use perceptra_peers::table::{Table, microseconds};
 use perceptra_peers::timing::{Pace, race};
 
@@ -23,7 +25,8 @@ const MNIST: &[usize] = &[784, 128, 10];
 const WIDE: &[usize] = &[784, 1024, 1024, 10];
 
 /// For each kind of work: large calls, then calls near the size at which threads start, then small.
-const ROWS: [Row; 17] = [
+const ROWS: [Row; 18] = [
+    ("control: pure arithmetic", control),
     ("forward wide/1024", || forward(WIDE, 1024)),
     ("forward mnist/10000", || forward(MNIST, 10_000)),
     ("forward tabular/10000", || forward(TABULAR, 10_000)),
@@ -46,6 +49,15 @@ const ROWS: [Row; 17] = [
 /// Batches of inputs, taken in turn.
 const BATCHES: usize = 4;
 const PACE: Pace = Pace { rounds: 11, seconds: 0.03 };
+
+/// Two equal halves that touch no memory. No other row can gain more from a second thread, except
+/// through its cache: on a busy machine, or on two threads of one core, this shows it.
+fn control() -> Result<Work> {
+    Ok(Box::new(|_, _| {
+        parallel::map(2, usize::MAX, |_| peak::spin(2_000_000));
+        Ok(())
+    }))
+}
 
 fn network(widths: &[usize]) -> Result<Mlp<f32>> {
     let hidden = widths[1..widths.len() - 1].iter();
@@ -165,7 +177,10 @@ fn main() -> Result<()> {
         ROWS.iter().map(|row| row.0).enumerate().filter(|row| wanted(row.1)).collect();
     ensure!(!rows.is_empty(), "no row's label contains any of {filters:?}");
 
-    println!("Microseconds a call, on dense inputs. Both sides' results agree to the bit.\n");
+    println!(
+        "Microseconds a call, on dense inputs. Both sides' results agree to the bit. The control \
+         shows what this machine's second thread can give.\n"
+    );
     let headings = ["Work/batch", "One thread", "Two threads", "Ratio"];
     let table = Table::start(&headings, rows.iter().map(|row| row.1));
     for (row, label) in rows {

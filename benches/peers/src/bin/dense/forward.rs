@@ -5,11 +5,11 @@ use std::hint::black_box;
 use adapters::{Answer, Entry, FORWARD_PEERS, Job};
 use anyhow::{Context, Result};
 use perceptra::prelude::*;
+use perceptra_peers::peak;
 use perceptra_peers::table::Table;
 use perceptra_peers::timing::Pace;
 
 use crate::measure::{OURS, Times, check};
-use crate::peak;
 use crate::row::Row;
 
 pub const TYPICAL: &str = "

@@ -3,7 +3,6 @@
 mod chart;
 mod forward;
 mod measure;
-mod peak;
 mod row;
 mod training;
 

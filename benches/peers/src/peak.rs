@@ -6,14 +6,15 @@ use std::time::Instant;
 use anyhow::Result;
 use perceptra::kernel;
 use perceptra::simd::prelude::*;
-use perceptra_peers::timing::{Pace, race};
+
+use crate::timing::{Pace, race};
 
 /// Enough independent sums to hide the latency, and few enough for AVX2's registers.
 const SUMS: usize = 12;
 
 kernel! {
     /// Does `rounds` multiply-adds to each sum, and returns the operations in one round.
-    fn spin(rounds: usize) -> usize = |simd| {
+    pub fn spin(rounds: usize) -> usize = |simd| {
         let one = splat(simd, 1.0_f32);
         let ([factor, term], mut sums) = black_box(([one; 2], [one; SUMS]));
         for _ in 0..rounds {

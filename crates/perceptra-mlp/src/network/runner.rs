@@ -9,7 +9,8 @@ use super::{Mlp, batch, single};
 /// even to report an error, and it stays on the calling thread.
 ///
 /// It borrows nothing, so it can live in your own struct. Later training does not change it;
-/// [`update_from`](Self::update_from) does.
+/// [`update_from`](Self::update_from) does. It picks the quickest order in which to add, so one
+/// sample's outputs may differ in the last bits from a batch's, and from [`Mlp::forward`]'s.
 ///
 /// ```
 /// use perceptra_mlp::{Activation, Mlp};
@@ -48,10 +49,8 @@ impl<T: Real> Runner<T> {
         single::forward(&self.net, &self.plan.dots, input, self.single.padded_mut())
     }
 
-    /// Writes the outputs for each sample to `outputs`, one sample after another. They may differ
-    /// from [`forward`](Self::forward)'s in the last bits. After an error, `outputs` may be partly
-    /// written. To use several threads, call
-    /// [`Mlp::forward_batch`].
+    /// Writes the outputs for each sample to `outputs`, one sample after another; after an error,
+    /// only some may be written. To use several threads, call [`Mlp::forward_batch`].
     pub fn forward_batch<'a>(
         &mut self,
         inputs: impl IntoBatch<'a, T>,

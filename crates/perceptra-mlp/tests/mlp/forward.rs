@@ -142,7 +142,7 @@ fn an_overflow_stays_nan_on_every_path_and_does_not_carry_over() -> Result<()> {
         assert!(outputs.iter().all(|output| output.is_nan()));
         assert!(net.classify(&[f32::MAX]).is_err() && net.classify_batch(&[[f32::MAX]]).is_err());
 
-        assert_eq!(runner.forward(&[0.5])?, net.forward(&[0.5])?);
+        assert_eq!(runner.forward(&[0.5])?, net.runner().forward(&[0.5])?);
         runner.forward_batch(&[[0.5]; 40], &mut outputs)?;
         assert_eq!(outputs, net.forward_batch(&[[0.5]; 40])?.as_flat());
     }

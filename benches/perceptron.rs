@@ -1,7 +1,5 @@
 //! Training the single-layer learners.
 
-#![expect(missing_docs, reason = "criterion's macros define public functions")]
-
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use perceptra::prelude::*;
 use perceptra::random;
@@ -22,19 +20,19 @@ fn learners(criterion: &mut Criterion) {
         {
             let builder = PerceptronClassifier::builder().variant(variant).epochs(5);
             group.bench_function(format!("{variant:?}, 5 epochs"), |b| {
-                b.iter(|| builder.fit(&inputs, &labels).unwrap())
+                b.iter(|| builder.fit(&inputs, &labels).unwrap());
             });
         }
         let kernel = KernelPerceptron::builder().epochs(1);
         group.bench_function("kernel, 1 epoch", |b| {
-            b.iter(|| kernel.fit(&inputs, &labels).unwrap())
+            b.iter(|| kernel.fit(&inputs, &labels).unwrap());
         });
         let adaline = Adaline::builder().epochs(5);
         group.bench_function("adaline, 5 epochs", |b| {
-            b.iter(|| adaline.fit(&inputs, &targets).unwrap())
+            b.iter(|| adaline.fit(&inputs, &targets).unwrap());
         });
         group.bench_function("least squares", |b| {
-            b.iter(|| LinearModel::builder().fit(&inputs, &targets).unwrap())
+            b.iter(|| LinearModel::builder().fit(&inputs, &targets).unwrap());
         });
     }
 }

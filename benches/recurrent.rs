@@ -1,7 +1,5 @@
 //! Streaming and training the networks with a past.
 
-#![expect(missing_docs, reason = "criterion's macros define public functions")]
-
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
@@ -29,17 +27,17 @@ fn recurrent(criterion: &mut Criterion) {
     for taps in [8, 64, 512] {
         let mut filter = AdaptiveFilter::builder(taps).build().unwrap();
         group.bench_function(format!("filter/{taps}"), |b| {
-            b.iter(|| filter.run(black_box(&inputs), &outputs).unwrap())
+            b.iter(|| filter.run(black_box(&inputs), &outputs).unwrap());
         });
     }
     for neurons in [16, 128] {
         let builder = Elman::builder(neurons).epochs(5);
         let mut net = builder.build(1, 1).unwrap();
         group.bench_function(format!("elman/{neurons}/run"), |b| {
-            b.iter(|| net.run(black_box(&inputs)).unwrap())
+            b.iter(|| net.run(black_box(&inputs)).unwrap());
         });
         group.bench_function(format!("elman/{neurons}/5 epochs"), |b| {
-            b.iter(|| builder.fit(&inputs, &outputs).unwrap())
+            b.iter(|| builder.fit(&inputs, &outputs).unwrap());
         });
     }
     let series = TimeSeries::with_input(&inputs, &outputs).unwrap();
@@ -48,7 +46,7 @@ fn recurrent(criterion: &mut Criterion) {
     group.bench_function("narx/simulate", |b| b.iter(|| model.simulate(&series, &inputs).unwrap()));
     group.bench_function("narx/fit", |b| b.iter(|| builder.fit(&series).unwrap()));
     group.bench_function("narx/refine", |b| {
-        b.iter(|| model.clone().refine(&series, STEPS).unwrap())
+        b.iter(|| model.clone().refine(&series, STEPS).unwrap());
     });
 }
 

@@ -148,7 +148,9 @@ mod tests {
     #[test]
     fn sums_solutions_and_traces_match_nalgebra() {
         let generator = &mut random::seeded(1);
-        for (errors, size) in [(1, 1), (5, 15), (128, 16), (129, 17), (4097, 31), (9000, 50)] {
+        for (errors, size) in
+            [(1, 1), (5, 15), (128, 16), (129, 17), (4097, 31), (9000, 64), (130, 530)]
+        {
             let jacobian = DMatrix::<f64>::from_fn(size, errors, |_, _| random::normal(generator));
             let error = DVector::<f64>::from_fn(errors, |_, _| random::normal(generator));
             let shifted = &jacobian * jacobian.transpose() + DMatrix::identity(size, size) * 0.5;

@@ -14,6 +14,10 @@ pub(super) const BLOCK: usize = 128;
 /// diagonal entry rightwards, which is little more than half of the matrix.
 pub(super) const PANEL: usize = MAX_LANES;
 
+/// Columns that are summed together, down to the diagonal. Their part of a block stays in the L1
+/// cache.
+const STRIP: usize = 2 * PANEL;
+
 /// Blocks in a subtotal. One running sum over a million rows would lose half of an `f32`'s digits.
 const BLOCKS_IN_SUBTOTAL: usize = 32;
 
@@ -100,15 +104,20 @@ impl<T: Real> NormalEquations<T> {
             if self.blocks < BLOCKS_IN_SUBTOTAL { &mut self.total } else { &mut self.subtotal };
         let start = if starts_subtotal { Start::Zero } else { Start::Existing };
         let work = (size * size / 2).saturating_mul(count);
-        parallel::for_each_chunk(sums.padded_mut(), PANEL * stride, work, |panel, values| {
-            let (top, rows) = (panel * PANEL, values.len() / stride);
-            let out = ViewMut { values, rows, columns: size + 1, stride };
-            multiply(
-                out.slice_columns(top..size + 1),
-                start,
-                left.slice_rows(top..top + rows),
-                right.slice_columns(top..size + 1),
-            );
+        let share = if parallel::threads(work) > 1 { STRIP } else { size };
+        parallel::for_each_chunk(sums.padded_mut(), share * stride, work, |index, values| {
+            let (top, rows) = (index * share, values.len() / stride);
+            for first in (top..=size).step_by(STRIP) {
+                let columns = first..(size + 1).min(first + STRIP);
+                let rows = rows.min(columns.end - top);
+                multiply(
+                    ViewMut { values, rows, columns: size + 1, stride }
+                        .slice_columns(columns.clone()),
+                    start,
+                    left.slice_rows(top..top + rows),
+                    right.slice_columns(columns),
+                );
+            }
         });
         self.blocks += 1;
     }

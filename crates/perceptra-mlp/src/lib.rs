@@ -24,7 +24,9 @@ extern crate alloc;
 mod backprop;
 mod full_batch;
 mod network;
+mod towers;
 mod training;
+mod transfer;
 
 pub use backprop::{
     Backprop, CustomLoss, GradientCheck, Gradients, IntoTargets, Loss, Targets, check_gradients,
@@ -39,6 +41,7 @@ pub use training::{
     Adam, AdamW, Checkpoint, Epoch, Fit, Optimizer, RmsProp, Schedule, Sgd, Trainer, Training,
     TrainingReport, UpdateRule,
 };
+pub use transfer::Sparsity;
 
 /// The names that most programs need.
 pub mod prelude {

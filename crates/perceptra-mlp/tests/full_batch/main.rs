@@ -1,8 +1,11 @@
 //! The full-batch trainers, transfer learning and towers.
 
+mod bad_input;
 mod lbfgs;
 mod levenberg_marquardt;
 mod shared;
+mod towers;
+mod transfer;
 
 use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::{Batch, Real, random};

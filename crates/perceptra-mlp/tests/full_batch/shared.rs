@@ -124,3 +124,18 @@ fn overflow_is_an_error_and_leaves_the_network_unchanged() {
         assert_eq!(net, linear_network(1));
     }
 }
+
+#[test]
+fn memory_does_not_grow_with_the_samples() {
+    for mut trainer in trainers() {
+        let [few, many] = [300, 20_000].map(|samples| {
+            let ((inputs, targets), mut net) =
+                (wave::<f32>(samples, 0.1), tanh_network(1, 5, 1, 0));
+            let training = Training::new(&inputs, &targets).unwrap();
+            let training = training.on_epoch(|_| ControlFlow::Break(()));
+            allocation_counter::measure(|| drop(trainer.fit_with(&mut net, training).unwrap()))
+                .bytes_max
+        });
+        assert_eq!(few, many);
+    }
+}

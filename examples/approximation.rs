@@ -100,12 +100,13 @@ fn deep_against_wide() -> Result<Chart> {
     let join = Dense::from_rows(&[[2.0, 2.0]], &[-1.0], Activation::Linear)?;
     let deep = Mlp::from_layers([vec![split], vec![fold; FOLDS - 1], vec![join]].concat())?;
 
-    // The wide network gets a head start: its kinks begin at corners of the sawtooth.
+    // Training cannot find the corners of the sawtooth, so the wide network is given eight.
     let neurons = 2 * FOLDS;
     let kinks: Vec<_> = grid((1 << FOLDS) + 1).take(neurons).map(|x| -x).collect();
     let hidden = Dense::from_rows(&vec![[1.0]; neurons], &kinks, Activation::Relu)?;
     let head = Dense::from_rows(&[vec![0.1; neurons]], &[0.0], Activation::Linear)?;
     let mut wide = Mlp::from_layers([hidden, head])?;
+    wide.freeze(..1)?;
     train(&mut wide, sawtooth, 200)?;
 
     let mut chart = Chart::new("Eight ReLUs on a sawtooth", "x", "y");
@@ -133,7 +134,7 @@ fn main() -> ExitCode {
         if let Some(path) = arguments.plot {
             save_panels(&path, 2, &charts)?;
         }
-        println!("6 trained sigmoids: rmse {error:.4}");
+        println!("6 trained sigmoids: rmse {error:.6}");
         Ok(())
     })
 }

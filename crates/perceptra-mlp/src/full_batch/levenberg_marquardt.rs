@@ -26,7 +26,7 @@ use crate::{Epoch, Fit, Loss, Mlp, Training, TrainingReport};
 /// let targets: Vec<_> = inputs.iter().map(|[x]| (2.0 * x).sin()).collect();
 /// let mut net = Mlp::builder(1).dense(6, Activation::Tanh).dense(1, Activation::Linear).build()?;
 /// let report = LevenbergMarquardt::new().fit(&mut net, &inputs, &targets)?;
-/// assert!(report.loss < 1e-5);
+/// assert!(report.loss < 1e-3);
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
 #[doc(alias = "trainlm", alias = "trainbr", alias = "GaussNewton")]

@@ -65,8 +65,9 @@ pub(super) fn search<T: Real>(
         } else if too_short > 0.0 {
             too_short.midpoint(too_long)
         } else {
-            // The bottom of the parabola through what is known; `max` passes over NaN.
-            length * (0.5 * slope * length / (slope * length - change)).max(0.1).min(0.5)
+            // The bottom of the parabola through what is known.
+            let fraction = 0.5 * slope * length / (slope * length - change);
+            length * if fraction.is_nan() { 0.1 } else { fraction.clamp(0.1, 0.5) }
         };
     }
     go(too_short, end)?;

@@ -7,14 +7,14 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use perceptra_core::grid::Grid;
-use perceptra_core::nalgebra::{DMatrix, DVector};
-use perceptra_core::{Error, Real, Result, check};
+use perceptra_core::{Error, Real, Result};
 use perceptra_mlp::{Activation, Dense, Mlp};
 
 use super::Storage;
 use super::graph::Node;
 use super::operators::Step;
 use super::scaling::{Adjustment, Run};
+use super::weights::Weights;
 
 /// The network that takes this many inputs through these steps.
 pub(super) fn network<T: Real>(
@@ -52,8 +52,8 @@ struct Assembly<'a, T: Real> {
 }
 
 struct Linear<T: Real> {
-    weights: DMatrix<T>,
-    bias: DVector<f64>,
+    weights: Weights<T>,
+    bias: Vec<f64>,
 }
 
 impl<T: Real> Assembly<'_, T> {
@@ -62,7 +62,8 @@ impl<T: Real> Assembly<'_, T> {
         match step {
             Step::Weights(weights) => {
                 self.close(Activation::Linear)?;
-                self.open(weights)
+                self.open(weights);
+                Ok(())
             }
             Step::Activate(activation) => self.activate(activation),
             Step::Adjust(how, constants) => self.adjust(how, &constants, at_end),
@@ -92,7 +93,9 @@ impl<T: Real> Assembly<'_, T> {
             return Ok(());
         }
         match (how, &mut self.open, &self.pending) {
-            (Adjustment::Add, Some(open), None) => open.bias += DVector::from_row_slice(constants),
+            (Adjustment::Add, Some(open), None) => {
+                open.bias.iter_mut().zip(constants).for_each(|(bias, constant)| *bias += constant);
+            }
             _ if how.is_limit() && !at_end => return self.limit_between_layers(how, constants),
             _ => self.pending.get_or_insert_with(fresh).push(how, constants),
         }
@@ -111,23 +114,23 @@ impl<T: Real> Assembly<'_, T> {
     }
 
     /// Starts a layer, which takes over the pending arithmetic on its inputs.
-    fn open(&mut self, mut weights: DMatrix<T>) -> Result<()> {
-        check::finite("its weights", weights.as_slice())?;
-        let mut bias = DVector::zeros(weights.nrows());
-        let pending = self.pending.take().map(|run| run.0).unwrap_or_default();
-        for (mut column, units) in weights.column_iter_mut().zip(pending) {
-            bias.zip_apply(&column, |bias, weight| *bias += weight.as_f64() * units.offset);
-            column.apply(|weight| *weight = T::of(weight.as_f64() * units.scale));
+    fn open(&mut self, mut weights: Weights<T>) {
+        let mut bias = vec![0.0; weights.neurons];
+        if let Some(Run(units)) = self.pending.take() {
+            weights.apply(|neuron, input, weight| {
+                bias[neuron] += weight * units[input].offset;
+                weight * units[input].scale
+            });
         }
-        self.width = weights.nrows();
+        self.width = weights.neurons;
         self.open = Some(Linear { weights, bias });
-        Ok(())
     }
 
     /// Opens a layer that passes its inputs on, for an activation that has no weights before it.
     fn open_identity(&mut self) -> Result<()> {
         self.storage.spend(self.width.saturating_mul(self.width))?;
-        self.open(DMatrix::identity(self.width, self.width))
+        self.open(Weights::identity(self.width));
+        Ok(())
     }
 
     fn activate(&mut self, activation: Activation) -> Result<()> {
@@ -135,8 +138,8 @@ impl<T: Real> Assembly<'_, T> {
             self.open_identity()?;
         }
         if let (Some(Linear { weights, bias }), Some(run)) = (&mut self.open, self.pending.take()) {
-            for ((mut row, bias), units) in weights.row_iter_mut().zip(bias.iter_mut()).zip(run.0) {
-                row.apply(|weight| *weight = T::of(weight.as_f64() * units.scale));
+            weights.apply(|neuron, _, weight| weight * run.0[neuron].scale);
+            for (bias, units) in bias.iter_mut().zip(run.0) {
                 *bias = *bias * units.scale + units.offset;
             }
         }
@@ -147,9 +150,9 @@ impl<T: Real> Assembly<'_, T> {
     fn close(&mut self, activation: Activation) -> Result<()> {
         let Some(Linear { weights, bias }) = self.open.take() else { return Ok(()) };
         // A layer pads its rows, so a narrow one takes much more room than its weights did.
-        let padding = Grid::<T>::stride_for(weights.nrows()) - weights.nrows();
-        self.storage.spend(padding.saturating_mul(weights.ncols() + 1))?;
-        let layer = Dense::new(weights, bias.map(T::of), activation)?;
+        let padding = Grid::<T>::stride_for(weights.neurons) - weights.neurons;
+        self.storage.spend(padding.saturating_mul(weights.inputs + 1))?;
+        let layer = weights.into_layer(bias.into_iter().map(T::of).collect(), activation)?;
         self.width = layer.outputs();
         self.layers.push(layer);
         Ok(())

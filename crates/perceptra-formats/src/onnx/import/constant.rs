@@ -5,11 +5,12 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use perceptra_core::nalgebra::{DMatrix, Scalar};
+use perceptra_core::nalgebra::DMatrix;
 use perceptra_core::{Error, Real, Result, Values, check};
 
 use super::Storage;
 use super::graph::{Node, Origin, Value};
+use super::weights::Weights;
 use crate::numbers::{decode, from_bf16, from_f16};
 use crate::onnx::proto::{self, AttributeType, DataType};
 
@@ -58,12 +59,17 @@ impl Constant {
         })
     }
 
-    /// The matrix that has a column for each of this one's rows, which takes no copying.
-    pub(super) fn transposed<T: Real>(self) -> Result<DMatrix<T>> {
-        match *self.shape {
-            [rows, columns] => Ok(DMatrix::from_vec(columns, rows, self.floats()?)),
-            _ => Err(Error::format(format!("it needs a matrix, not the shape {:?}", self.shape))),
-        }
+    /// A matrix with a row for each neuron, or else for each input.
+    pub(super) fn weights<T: Real>(self, by_neuron: bool) -> Result<Weights<T>> {
+        let [rows, columns] = *self.shape else {
+            return Err(Error::format(format!(
+                "it needs a matrix, not the shape {:?}",
+                self.shape
+            )));
+        };
+        let values = self.floats()?;
+        check::finite("its weights", &values)?;
+        Ok(Weights::new([rows, columns], values, by_neuron))
     }
 }
 
@@ -123,9 +129,6 @@ fn literal(node: Node<'_>) -> Result<Constant> {
 }
 
 fn change(node: Node<'_>, Constant { mut shape, data }: Constant) -> Result<Constant> {
-    fn transpose<N: Scalar>(shape: &[usize], values: &[N]) -> Vec<N> {
-        DMatrix::from_row_slice(shape[0], shape[1], values).data.into()
-    }
     let swaps = |perm: &proto::Attribute| perm.ints == [1, 0];
     let transposes =
         shape.len() == 2 && node.attribute("perm", AttributeType::Ints)?.is_none_or(swaps);
@@ -136,7 +139,8 @@ fn change(node: Node<'_>, Constant { mut shape, data }: Constant) -> Result<Cons
             Data::Floats(Values::F64(values.iter().map(|&value| value as f64).collect()))
         }
         ("Transpose", _, data @ Data::Floats(_)) if transposes => {
-            let values = transpose(&shape, &Constant { shape: vec![], data }.floats::<f64>()?);
+            let values: Vec<f64> = Constant { shape: vec![], data }.floats()?;
+            let values = DMatrix::from_row_slice(shape[0], shape[1], &values).data.into();
             shape.reverse();
             Data::Floats(Values::F64(values))
         }

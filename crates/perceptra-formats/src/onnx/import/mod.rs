@@ -16,6 +16,7 @@ mod patterns;
 mod scaling;
 mod shape;
 mod storage;
+mod weights;
 
 use alloc::vec::Vec;
 

@@ -4,7 +4,7 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use perceptra_core::nalgebra::{ComplexField, DMatrix};
+use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::{Error, Real, Result};
 use perceptra_mlp::Activation;
 
@@ -14,11 +14,11 @@ use super::graph::{Node, Value};
 use super::patterns::Compound;
 use super::scaling::Adjustment::{self, Add, AtLeast, AtMost, Divide, Multiply};
 use super::shape::Shape;
+use super::weights::Weights;
 use crate::onnx::proto::{AttributeType, DataType};
 
 pub(super) enum Step<T: Real> {
-    /// A row for each neuron.
-    Weights(DMatrix<T>),
+    Weights(Weights<T>),
     Activate(Activation),
     /// Arithmetic with a constant for each value.
     Adjust(Adjustment, Vec<f64>),
@@ -37,7 +37,7 @@ pub(super) fn interpret<T: Real>(link: &Link<'_>, shape: &mut Shape) -> Result<V
         (Some(Compound::Activation(activation)), _) => vec![Activate(activation)],
         (Some(Compound::TwoClasses), _) => two_classes(node, shape)?,
         (_, "Gemm") => gemm(node, shape)?,
-        (_, "MatMul") => vec![weights(node.constant(1)?.transposed()?, shape)?],
+        (_, "MatMul") => vec![weights(node.constant(1)?.weights(false)?, shape)?],
         (_, "Add") => vec![with_constant(Add)?],
         (_, "Mul") => vec![with_constant(Multiply)?],
         (_, "Div") => vec![with_constant(Divide)?],
@@ -97,8 +97,8 @@ fn as_typed(setting: f32) -> f64 {
     setting.to_string().parse().unwrap_or(f64::NAN)
 }
 
-fn weights<T: Real>(weights: DMatrix<T>, shape: &mut Shape) -> Result<Step<T>> {
-    shape.multiply(weights.ncols(), weights.nrows()).map(|()| Step::Weights(weights))
+fn weights<T: Real>(weights: Weights<T>, shape: &mut Shape) -> Result<Step<T>> {
+    shape.multiply(weights.inputs, weights.neurons).map(|()| Step::Weights(weights))
 }
 
 fn subtract<T: Real>(values: Vec<f64>) -> Step<T> {
@@ -114,11 +114,11 @@ fn gemm<T: Real>(node: Node<'_>, shape: &mut Shape) -> Result<Vec<Step<T>>> {
     if shape.rank() != 2 || node.integer("transA", 0)? != 0 {
         return Err(Error::format("its data must be a matrix with a row for each sample"));
     }
-    let mut matrix = node.constant(1)?.transposed::<T>()?;
-    if node.integer("transB", 0)? != 0 {
-        matrix = matrix.transpose();
+    let mut matrix = node.constant(1)?.weights(node.integer("transB", 0)? != 0)?;
+    let alpha = f64::from(node.float("alpha", 1.0)?);
+    if alpha != 1.0 {
+        matrix.apply(|_, _, weight| alpha * weight);
     }
-    matrix *= T::of(node.float("alpha", 1.0)?.into());
     let mut steps = vec![weights(matrix, shape)?];
     if let Some(bias) = node.optional_input(2)? {
         let (bias, beta) = (shape.spread(bias.constant()?)?, f64::from(node.float("beta", 1.0)?));
@@ -130,7 +130,7 @@ fn gemm<T: Real>(node: Node<'_>, shape: &mut Shape) -> Result<Vec<Step<T>>> {
 /// `[1 - sigmoid(x), sigmoid(x)]` is the softmax of `[0, x]`.
 fn two_classes<T: Real>(concat: Node<'_>, shape: &mut Shape) -> Result<Vec<Step<T>>> {
     shape.check_axis(concat.integer("axis", 0)?)?;
-    let logits = weights(DMatrix::from_vec(2, 1, vec![T::ZERO, T::ONE]), shape)?;
+    let logits = weights(Weights::new([2, 1], vec![T::ZERO, T::ONE], true), shape)?;
     Ok(vec![logits, Activate(Activation::Softmax)])
 }
 

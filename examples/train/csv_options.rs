@@ -32,7 +32,7 @@ impl CsvOptions {
         if let skipped @ [_, ..] = table.skipped_lines() {
             let first = &skipped[..skipped.len().min(10)];
             let more = if skipped.len() > first.len() { " and more" } else { "" };
-            eprintln!("{}: lines {first:?}{more} hold no data, and were skipped", path.display());
+            eprintln!("{}: skipped lines that hold no data: {first:?}{more}", path.display());
         }
         Ok(table)
     }

@@ -132,10 +132,14 @@ impl Context<'_> {
         // Many words among few different numbers are categories (2, 4, more), and many different
         // words among numbers are codes (113803, A/5 21171).
         const FEW: usize = 12;
+        let different_words = counts.len() - different_numbers;
         let is_mixed_by_design = words >= 5
             && 4 * words >= numbers
-            && (different_numbers <= FEW || counts.len() - different_numbers > FEW && !all_numeric);
-        let faulty = numbers > 0 && (numbers >= words || all_numeric) && !is_mixed_by_design;
+            && (different_numbers <= FEW || different_words > FEW && !all_numeric);
+        // However often `unknown` is written among measurements, they are still measurements.
+        let is_measured = different_numbers > FEW && different_words <= 3;
+        let is_numeric = numbers >= words || all_numeric || is_measured;
+        let faulty = numbers > 0 && is_numeric && !is_mixed_by_design;
 
         let row = raw.cells().position(|cell| !is_missing_number(cell) && !fits(cell)).unwrap_or(0);
         let cell = quoted(raw, row);
@@ -144,7 +148,9 @@ impl Context<'_> {
             (true, false) if row == 0 => format!(
                 "{cell} is not a number; correct it, or remove the row if it is a second header"
             ),
-            (true, false) => format!("{cell} is not a number; correct it or leave the cell empty"),
+            (true, false) => format!(
+                "{cell} is not a number; correct it, empty it, or use the column as categories"
+            ),
             (false, _) => format!("{cell} is not a number"),
         };
         (row, cause, faulty)

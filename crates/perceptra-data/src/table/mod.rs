@@ -134,7 +134,9 @@ impl Table {
         let names = names.collect::<Vec<String>>().join("`, `");
         let (name, count) = (excerpt(name), self.columns.len());
         let more = if count > LISTED { ", ..." } else { "" };
-        Error::invalid(format!("there is no column `{name}`; the {count} are `{names}`{more}"))
+        Error::invalid(format!(
+            "there is no column `{name}`; the table has {count}: `{names}`{more}"
+        ))
     }
 
     /// The error for a cell that is missing, or whose `number` overflows the float in use.

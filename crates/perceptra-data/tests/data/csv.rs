@@ -69,6 +69,7 @@ fn faults_name_their_line_and_cause() {
         (CLEAN.replace(",5\n", ",\"5\n"), 4, "quote"),
         (CLEAN.replace("count\n", "count\n,g,pieces\n"), 2, "second header"),
         (CLEAN.replace("count", "mass"), 1, "columns 2 and 3 are both named"),
+        ((0..20).fold("x\n".into(), |text, x| format!("{text}{x}.5\nlow\nlow\n")), 3, "\"low\""),
         ("a;b\n1,250;3\n2,500;4\n".into(), 2, "may be 1250 or 1.25"),
         ("1,two,3\n4,5,6\n7,8,9\n".into(), 1, "cannot tell a header from data"),
         ("mass\n1,5\n2,5\n".into(), 1, "has 1 cells"),

@@ -29,8 +29,12 @@ pub struct Progress {
 pub(super) type Callback<'a> = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync + 'a;
 
 /// Fits a [`Classifier`] or a [`Regressor`](crate::Regressor). Whatever is not set is chosen from
-/// the size and shape of the data, as [`Recipe`](crate::Recipe) describes. Settings are checked
-/// by `fit`.
+/// the size and shape of the data, and settings are checked by `fit`.
+///
+/// By default, three recipes of rising regularisation (and, for a regressor of few inputs, a small
+/// Bayesian network) are tried on held-out rows. The three picks whose mean does best there, which
+/// may be one recipe three times, are then trained on all rows. A table of more than 20,000 rows
+/// or 2 million values gets one network, and one of more than 400,000 rows no trials.
 ///
 /// ```
 /// use perceptra_tabular::Classifier;
@@ -82,7 +86,7 @@ impl<'a, Model> TabularBuilder<'a, Model> {
         Self { seed, ..self }
     }
 
-    /// One network and no trials: about a sixth of the time, for a little accuracy.
+    /// One network and no trials: about a sixth of the time. On noisy data it is clearly worse.
     pub fn quick(self) -> Self {
         self.networks(1).trials(false)
     }

@@ -6,7 +6,7 @@ use alloc::{format, vec};
 
 use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
 use perceptra_data::spelling::{Lookup, excerpt, label_key};
-use perceptra_data::{LabelEncoder, Table};
+use perceptra_data::{Column, LabelEncoder, Table};
 use perceptra_mlp::{IntoTargets, Scaling};
 
 use super::train::Answers;
@@ -137,9 +137,14 @@ impl<T: Real> TabularBuilder<'_, Regressor<T>> {
     ) -> Result<(Regressor<T>, TabularReport)> {
         let targets = targets.names();
         let (samples, table) = Samples::of_table(table, &targets, &self.roles)?;
-        let name = |position: usize| table.columns()[position].name().into();
-        let names = table.positions(&targets)?.into_iter().map(name).collect();
-        self.fit_values(samples, table.to_batch(&targets)?, names)
+        let values = table.to_batch(&targets)?;
+        let mut names = Vec::new();
+        for position in table.positions(&targets)? {
+            let column = &table.columns()[position];
+            check_resolution::<T>(column)?;
+            names.push(column.name().into());
+        }
+        self.fit_values(samples, values, names)
     }
 
     fn fit_values(
@@ -154,6 +159,21 @@ impl<T: Real> TabularBuilder<'_, Regressor<T>> {
         let (schema, networks, report) = self.run(samples, answers, weights)?;
         Ok((Regressor::from_parts(schema, networks, names)?, report))
     }
+}
+
+/// Fails if rounding to `T` would leave few different values of a target that varies.
+fn check_resolution<T: Real>(target: &Column) -> Result<()> {
+    let numbers = target.numbers()?;
+    let range = numbers.iter().map(|number| (number - numbers[0]).abs()).fold(0.0, f64::max);
+    if range > 0.0 && range < 16.0 * T::EPSILON.as_f64() * numbers[0].abs() {
+        let (name, float) = (excerpt(target.name()), core::any::type_name::<T>());
+        return Err(Error::invalid(format!(
+            "`{name}` varies by only {range:.1e} around {:e}, which {float} cannot resolve; \
+             subtract a constant from it",
+            numbers[0]
+        )));
+    }
+    Ok(())
 }
 
 impl<Model> TabularBuilder<'_, Model> {

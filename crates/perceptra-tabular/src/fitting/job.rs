@@ -8,6 +8,7 @@ use perceptra_core::random::{self, Rng};
 use perceptra_core::{Real, Result, parallel};
 use perceptra_mlp::{Mlp, Scaling};
 
+use super::input_order::InputOrder;
 use super::rule::{Plan, Shape};
 use super::train::{Answers, Data};
 use super::{NetworkReport, Progress, Recipe, TabularBuilder, TabularReport, trials};
@@ -24,9 +25,10 @@ impl<Model: Sync> TabularBuilder<'_, Model> {
         answers: Answers<'_, T>,
         weights: Option<Vec<T>>,
     ) -> Result<(Schema<T>, Vec<Mlp<T>>, TabularReport)> {
-        let input_scaling = input_scaling(&samples)?;
+        let scaling = input_scaling(&samples)?;
         let Samples { inputs, schema, rows_left_out, columns, .. } = samples;
-        let rows = inputs.len();
+        let (rows, order) = (inputs.len(), InputOrder::of(&inputs));
+        let (inputs, input_scaling) = (order.sort_batch(inputs)?, order.sort_scaling(&scaling)?);
         let data = Data { inputs, answers, weights, input_scaling };
         let weighted =
             |weights: &Vec<T>| weights.iter().filter(|&&weight| weight > T::ZERO).count();
@@ -57,7 +59,9 @@ impl<Model: Sync> TabularBuilder<'_, Model> {
         let picks = trials::pick(&errors, networks);
         let trained =
             parallel::map(networks, WORK, |turn| train(&data, &candidates[picks[turn]], turn));
-        let (models, networks): (Vec<_>, Vec<_>) = trained.into_iter().collect::<Result<_>>()?;
+        let (mut models, networks): (Vec<_>, Vec<_>) =
+            trained.into_iter().collect::<Result<_>>()?;
+        models.iter_mut().try_for_each(|model| order.restore(model, &scaling))?;
 
         let stop = networks[networks.len() - 1].stop;
         Ok((schema, models, TabularReport { stop, rows, rows_left_out, columns, trials, networks }))

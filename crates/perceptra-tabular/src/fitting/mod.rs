@@ -5,6 +5,7 @@
 
 mod builder;
 mod fit;
+mod input_order;
 mod job;
 mod recipe;
 mod report;

@@ -5,24 +5,39 @@ use alloc::{format, vec};
 
 use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::{Error, Result, check};
-use perceptra_mlp::Activation;
+use perceptra_mlp::Activation::{self, Relu, Silu, Tanh};
 
 use super::{Method, Recipe};
 
-/// Activation, selection and weight decay: for middling, clean and noisy data. The first is used
-/// when there are no trials.
-const STRENGTHS: [(Activation, f64, f64); 3] =
-    [(Activation::Relu, 0.25, 0.1), (Activation::Relu, 0.0, 0.05), (Activation::Silu, 0.9, 0.15)];
+/// How firmly a network is kept from fitting noise.
+#[derive(Clone, Copy)]
+struct Strength {
+    activation: Activation,
+    selection: f64,
+    weight_decay: f64,
+    most_steps: usize,
+}
 
-/// With fewer rows, a held-out quarter cannot tell recipes apart.
-const FEWEST_ROWS_FOR_TRIALS: usize = 40;
+/// For middling, clean and noisy data. The first is used when there are no trials.
+const STRENGTHS: [Strength; 3] = [
+    Strength { activation: Relu, selection: 0.25, weight_decay: 0.1, most_steps: 10_000 },
+    Strength { activation: Relu, selection: 0.0, weight_decay: 0.05, most_steps: 10_000 },
+    Strength { activation: Silu, selection: 0.9, weight_decay: 0.15, most_steps: 3_000 },
+];
 
-/// With more rows, or more values, one network does well and takes long enough.
-const MOST_ROWS_FOR_TRIALS: usize = 20_000;
-const MOST_VALUES_FOR_TRIALS: usize = 2_000_000;
+/// With fewer rows, those held out cannot tell recipes apart.
+const FEWEST_ROWS_FOR_TRIALS: usize = 12;
 
-/// Levenberg-Marquardt takes time in proportion to the square of the weights.
+/// With more rows, training sees each too few times to learn it by heart.
+const MOST_ROWS_FOR_TRIALS: usize = 400_000;
+
+/// With more rows, or more values, one network takes long enough.
+const MOST_ROWS_TO_AVERAGE: usize = 20_000;
+const MOST_VALUES_TO_AVERAGE: usize = 2_000_000;
+
+/// Levenberg-Marquardt takes time in proportion to the target values and the square of the weights.
 const BAYESIAN_WEIGHTS: usize = 170;
+const MOST_BAYESIAN_VALUES: usize = 20_000;
 
 /// The choices that the caller has made.
 #[derive(Clone, Debug, Default)]
@@ -61,8 +76,8 @@ pub(super) struct Plan {
 impl Shape {
     pub(super) fn plan(self, given: &Overrides) -> Result<Plan> {
         let is_linear = given.hidden.as_ref().is_some_and(Vec::is_empty);
-        let is_large = self.rows > MOST_ROWS_FOR_TRIALS
-            || self.rows.saturating_mul(self.inputs) > MOST_VALUES_FOR_TRIALS;
+        let is_large = self.rows > MOST_ROWS_TO_AVERAGE
+            || self.rows.saturating_mul(self.inputs) > MOST_VALUES_TO_AVERAGE;
         let networks = given.networks.unwrap_or(if is_linear || is_large { 1 } else { 3 });
         check::setting("networks", networks as f64, (1..=1000).contains(&networks), "1 to 1,000")?;
 
@@ -73,7 +88,8 @@ impl Shape {
                 candidates.push(recipe);
             }
         }
-        if self.rows < FEWEST_ROWS_FOR_TRIALS || !given.trials.unwrap_or(!is_large) {
+        let has_trials = given.trials.unwrap_or(self.rows <= MOST_ROWS_FOR_TRIALS);
+        if !has_trials || self.rows < FEWEST_ROWS_FOR_TRIALS {
             candidates.truncate(1);
         }
         Ok(Plan { candidates, networks })
@@ -95,7 +111,7 @@ impl Shape {
                 let bayesian = self.full_batch(Method::Bayesian);
                 let weights = self.weights(given.hidden.as_ref().unwrap_or(&bayesian.hidden));
                 let is_cheap = weights <= 2 * BAYESIAN_WEIGHTS
-                    && self.rows * self.outputs <= MOST_ROWS_FOR_TRIALS;
+                    && self.rows * self.outputs <= MOST_BAYESIAN_VALUES;
                 if !self.classifies && is_cheap && given.weight_decay.is_none() {
                     recipes.push(bayesian);
                 }
@@ -104,8 +120,8 @@ impl Shape {
         }
     }
 
-    fn adamw(self, strength: (Activation, f64, f64), given: &Overrides) -> Recipe {
-        let (activation, selection, weight_decay) = strength;
+    fn adamw(self, strength: Strength, given: &Overrides) -> Recipe {
+        let Strength { activation, selection, weight_decay, most_steps } = strength;
         let rows = self.rows as f64;
         let width = match self.rows {
             ..500 => 48,
@@ -123,7 +139,7 @@ impl Shape {
             hidden: vec![width.max(self.outputs.min(512)); 2],
             activation,
             method: Method::AdamW,
-            epochs: epochs.min(20_000 / steps).max(250 / steps).max(5),
+            epochs: epochs.min(most_steps / steps).max(250 / steps).max(5),
             // Few inputs tend to come with intricate boundaries, which take long steps to find.
             rate: if self.classifies && self.inputs <= 16 { 0.02 } else { 0.01 },
             batch_size,
@@ -140,7 +156,7 @@ impl Shape {
         let neurons = (BAYESIAN_WEIGHTS / (self.inputs + self.outputs + 1)).clamp(8, 24);
         Recipe {
             hidden: vec![if is_lbfgs { 32 } else { neurons }],
-            activation: Activation::Tanh,
+            activation: Tanh,
             method,
             epochs: if is_lbfgs { 300 } else { 50 },
             rate: 0.0,

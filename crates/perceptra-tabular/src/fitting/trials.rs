@@ -10,14 +10,19 @@ use perceptra_mlp::Mlp;
 use super::train::{Answers, Data};
 
 impl<T: Real> Data<'_, T> {
-    /// One held-out quarter or, if that is few rows, two.
+    /// One held-out quarter or, if that is few rows, two or all four.
     pub(super) fn trial_splits(&self, seed: u64) -> Result<Vec<Split>> {
         let rows = self.inputs.len();
         let folds = match &self.answers {
             Answers::Classes { classes, .. } => Folds::stratified(classes, 4, seed)?,
             Answers::Values { .. } => Folds::random(rows, 4, seed)?,
         };
-        Ok(folds.take(if rows < 600 { 2 } else { 1 }).collect())
+        let quarters = match rows {
+            ..100 => 4,
+            100..600 => 2,
+            _ => 1,
+        };
+        Ok(folds.take(quarters).collect())
     }
 
     /// The error of each output for each sample, in probability or in scaled units, and weighted

@@ -54,6 +54,25 @@ fn each_column_gets_the_role_that_its_name_and_cells_suggest() {
 }
 
 #[test]
+fn the_order_of_the_columns_does_not_change_the_model() {
+    let mut columns =
+        [numbers("a", f64::cos), text("b", |row| ["p", "q", "r"][row % 3]), numbers("y", f64::sin)];
+    let mut predict = || {
+        columns.reverse();
+        let table = Table::new(columns.clone()).unwrap();
+        hasty().fit_table(&table, "y").unwrap().0.predict_table(&table).unwrap().into_vec()
+    };
+    approx::assert_abs_diff_eq!(&predict()[..], &predict()[..], epsilon = 1e-5);
+}
+
+#[test]
+fn a_target_that_the_float_cannot_resolve_is_refused() {
+    let table = Table::new([numbers("x", f64::sin), numbers("y", |row| 1.7e9 + row)]).unwrap();
+    assert!(hasty().fit_table(&table, "y").unwrap_err().to_string().contains("f32 cannot resolve"));
+    assert!(Regressor::<f64>::builder().quick().epochs(1).fit_table(&table, "y").is_ok());
+}
+
+#[test]
 fn a_count_that_is_the_only_input_is_used() {
     let table = Table::new([numbers("n", |row| row), numbers("y", f64::sqrt)]).unwrap();
     assert_eq!(hasty().fit_table(&table, "y").unwrap().1.columns[0].role, ColumnRole::Number);

@@ -111,10 +111,10 @@ fn draw(path: &Path, map: &SelfOrganizingMap, names: &[String]) -> Result<()> {
 
         let borders = map.u_matrix();
         let (lowest, range) = (borders.min(), (borders.max() - borders.min()).max(f32::EPSILON));
-        for (unit, (weights, name)) in map.weights().iter().zip(names).enumerate() {
+        for (unit, (weights, name)) in map.weights().row_iter().zip(names).enumerate() {
             let (row, column) = (unit / map.columns(), unit % map.columns());
             let (x, y) = (CELL * column as i32, CELL * row as i32);
-            for (pixel, &ink) in (0..).zip(weights).filter(|&(_, &ink)| ink > 0.05) {
+            for (pixel, &ink) in (0..).zip(&weights).filter(|&(_, &ink)| ink > 0.05) {
                 let corner = (x + pixel % 8 * PIXEL, y + pixel / 8 * PIXEL);
                 left.draw(&square(corner, PIXEL, BLACK.mix(ink.into()).filled()))?;
             }

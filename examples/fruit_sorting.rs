@@ -150,8 +150,7 @@ impl Sorters {
         let rest = self.hopfield.recall(fruit)?.state;
         let verdict =
             [ORANGE, APPLE].iter().position(|known| rest == known).map_or("neither", |i| NAMES[i]);
-        let steps: Vec<_> =
-            self.hopfield.trajectory(fruit)?.iter().map(|state| show(state)).collect();
+        let steps: Vec<_> = self.hopfield.trace(fruit)?.iter().map(show).collect();
         println!("  {:20} {}: {verdict}", "Hopfield network", steps.join(" -> "));
         verdicts.push(verdict);
         Ok(verdicts)
@@ -174,7 +173,7 @@ impl Sorters {
             })
         };
         let maxnet = over_time("MAXNET", &NAMES, self.hamming.trace(fruit)?);
-        let states = Batch::from_samples(&self.hopfield.trajectory(fruit)?)?;
+        let states = self.hopfield.trace(fruit)?;
         // Dots, because the weight's line would hide the texture's.
         let weights: Vec<_> = (0..).map(f64::from).zip(states.iter().map(|a| a[2])).collect();
         let hopfield = over_time("Hopfield", &["shape", "texture"], states).dots("weight", weights);

@@ -5,9 +5,10 @@ use alloc::vec::Vec;
 use perceptra_core::grid::Grid;
 use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::{
-    Error, IntoBatch, Persist, Real, Record, Result, Settled, StopReason, check, settle,
+    Batch, Error, IntoBatch, Persist, Real, Record, Result, Settled, StopReason, check, settle,
 };
 
+use crate::recall::start_trace;
 use crate::span::{Span, add_outer_products};
 use crate::vectors::{add_combination, dot};
 
@@ -132,18 +133,15 @@ impl<T: Real> ContinuousHopfield<T> {
     /// Runs the network from `probe` until it rests, cycles or runs out of steps.
     #[doc(alias = "predict")]
     pub fn recall(&self, probe: &[T]) -> Result<ContinuousRecall<T>> {
-        self.run(probe, |_| Ok(()))
+        self.run(probe, |_| ())
     }
 
     /// Every state that [`recall`](Self::recall) passes through, from the probe to the last.
-    pub fn trajectory(&self, probe: &[T]) -> Result<Vec<Vec<T>>> {
-        let mut states = alloc::vec![probe.to_vec()];
-        self.run(probe, |state| {
-            check::fits::<T>("the trajectory", &[states.len() + 1, state.len()])?;
-            states.push(state.to_vec());
-            Ok(())
-        })?;
-        Ok(states)
+    #[doc(alias = "trajectory")]
+    pub fn trace(&self, probe: &[T]) -> Result<Batch<'static, T>> {
+        let mut states = start_trace(probe, self.recall(probe)?.steps)?;
+        self.run(probe, |state| states.extend_from_slice(state))?;
+        Batch::from_vec(states, self.inputs())
     }
 
     /// `½ aᵀ(I - W)a - bᵀa`. Within `[-1, 1]` no step raises it, if `W` is symmetric with no
@@ -164,20 +162,15 @@ impl<T: Real> ContinuousHopfield<T> {
         Ok(net)
     }
 
-    fn run(
-        &self,
-        probe: &[T],
-        mut visit: impl FnMut(&[T]) -> Result<()>,
-    ) -> Result<ContinuousRecall<T>> {
+    fn run(&self, probe: &[T], mut visit: impl FnMut(&[T])) -> Result<ContinuousRecall<T>> {
         let (mut state, mut outcome) = (probe.to_vec(), Ok(()));
         let Settled { stop, steps } = settle(&mut state, self.max_steps, |state| {
             let mut moved = false;
-            outcome = self.forward(state).and_then(|next| {
+            outcome = self.forward(state).map(|next| {
                 if !(0..next.len()).all(|neuron| self.rests(neuron, state, next[neuron])) {
-                    visit(&next)?;
+                    visit(&next);
                     (*state, moved) = (next, true);
                 }
-                Ok(())
             });
             moved
         });

@@ -126,3 +126,10 @@ pub(crate) fn recall_each<T: Real>(
     let work = work_each.saturating_mul(probes.len());
     parallel::map(probes.len(), work, |index| recall(&probes[index])).into_iter().collect()
 }
+
+/// The probe, with room after it for the states of this many steps.
+pub(crate) fn start_trace<T: Real>(probe: &[T], steps: usize) -> Result<Vec<T>> {
+    let mut states = Vec::with_capacity(check::fits::<T>("the trace", &[steps + 1, probe.len()])?);
+    states.extend_from_slice(probe);
+    Ok(states)
+}

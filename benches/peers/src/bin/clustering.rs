@@ -33,7 +33,7 @@ fn main() -> anyhow::Result<()> {
             builder.seed(seed).fit(&samples)?.0.weights()
         };
         let seconds = start.elapsed().as_secs_f64();
-        println!("{}", json!({ "seconds": seconds, "weights": weights.as_flat() }));
+        println!("{}", json!({ "seconds": seconds, "weights": weights.transpose().as_slice() }));
     }
     Ok(())
 }

@@ -37,7 +37,7 @@ fn main() -> anyhow::Result<()> {
         let distances: Vec<_> = found.iter().flatten().map(|code| code.distance).collect();
         println!(
             "{}",
-            json!({ "seconds": seconds, "distances": distances, "memory": index.memory() })
+            json!({ "seconds": seconds, "distances": distances, "memory": index.memory_bytes() })
         );
     }
     Ok(())

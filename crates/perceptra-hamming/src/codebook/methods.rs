@@ -13,10 +13,10 @@ macro_rules! shared_methods {
             self.codebook.units()
         }
 
-        /// A copy of each unit's weights: the point that it stands for.
+        /// A copy of the weights, with a row for each unit: the point that it stands for.
         #[doc(alias("prototypes", "centroids", "codebook"))]
-        pub fn weights(&self) -> Batch<'static, T> {
-            self.codebook.weights()
+        pub fn weights(&self) -> DMatrix<T> {
+            DMatrix::from_row_slice(self.outputs(), self.inputs(), self.codebook.points().as_flat())
         }
 
         /// The Euclidean distance from the sample to each unit.

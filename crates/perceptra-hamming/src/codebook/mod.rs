@@ -64,7 +64,8 @@ impl<T: Real> Codebook<T> {
         lines.zip(weights).for_each(|(line, &weight)| line[unit % PANEL] = weight);
     }
 
-    pub(crate) fn weights(&self) -> Batch<'static, T> {
+    /// The weights of each unit.
+    pub(crate) fn points(&self) -> Batch<'static, T> {
         let values = (0..self.units).flat_map(|unit| self.unit(unit)).collect();
         Batch::from_vec(values, self.inputs()).expect("every unit has a weight for each input")
     }
@@ -173,7 +174,7 @@ impl<T: Real> Codebook<T> {
     }
 
     pub(crate) fn write(&self, record: &mut Record) {
-        record.put_tensor("weights", &[self.units, self.inputs()], self.weights().into_vec());
+        record.put_tensor("weights", &[self.units, self.inputs()], self.points().into_vec());
     }
 
     pub(crate) fn read_weights(record: &mut Record) -> Result<Batch<'static, T>> {
@@ -184,7 +185,7 @@ impl<T: Real> Codebook<T> {
 
 impl<T: Real> fmt::Debug for Codebook<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(&self.weights()).finish()
+        f.debug_list().entries(&self.points()).finish()
     }
 }
 

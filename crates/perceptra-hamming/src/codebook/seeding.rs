@@ -33,13 +33,13 @@ impl<T: Real> Codebook<T> {
             codebook.pull(sample, unit, &[T::of(1.0 / sizes[unit])]);
         }
         (0..SPARES).for_each(|_| codebook.merge_closest(&mut sizes));
-        Self::new(&codebook.weights().slice(0..units)?)
+        Self::new(&codebook.points().slice(0..units)?)
     }
 
     /// Of the first `sizes.len()` units, joins the two whose union adds the least squared error
     /// (Ward's criterion), and moves the last into the gap.
     fn merge_closest(&mut self, sizes: &mut Vec<f64>) {
-        let (weights, mut scratch) = (self.weights(), self.scratch());
+        let (weights, mut scratch) = (self.points(), self.scratch());
         let share = |a: usize, b: usize| sizes[b] / (sizes[a] + sizes[b]).max(1.0);
         let (mut least, mut kept, mut gone) = (f64::INFINITY, 0, 1);
         for b in 1..sizes.len() {

@@ -5,6 +5,7 @@ mod train;
 
 use alloc::vec::Vec;
 
+use perceptra_core::nalgebra::DMatrix;
 use perceptra_core::{Batch, IntoBatch, Persist, Real, Record, Result};
 
 use crate::codebook::Codebook;
@@ -40,7 +41,7 @@ impl<T: Real> CompetitiveLayer<T> {
     }
 
     /// A layer with a unit at each of these points, and the default conscience.
-    pub fn from_weights<'a>(weights: impl IntoBatch<'a, T>) -> Result<Self> {
+    pub fn from_rows<'a>(weights: impl IntoBatch<'a, T>) -> Result<Self> {
         let codebook = Codebook::new(&weights.into_batch()?)?;
         let conscience = Conscience::new(codebook.units(), Conscience::<T>::DEFAULT_FLOOR)?;
         Ok(Self { codebook, conscience })

@@ -5,7 +5,7 @@ mod train;
 use alloc::format;
 use alloc::vec::Vec;
 
-use perceptra_core::nalgebra::ComplexField;
+use perceptra_core::nalgebra::{ComplexField, DMatrix};
 use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
 
 use crate::codebook::{Codebook, Match};
@@ -38,9 +38,9 @@ pub struct Lvq<T: Real = f32> {
 /// ```
 /// use perceptra_hamming::{Lvq, LvqRule};
 ///
-/// let mut lvq = Lvq::from_weights(&[[0.0], [4.0]], &[0, 1], LvqRule::Lvq1)?;
+/// let mut lvq = Lvq::from_rows(&[[0.0], [4.0]], &[0, 1], LvqRule::Lvq1)?;
 /// lvq.step(&[1.0], 1, 0.5)?; // the nearest unit has the wrong class
-/// assert_eq!(lvq.weights().as_flat(), [-0.5, 4.0]);
+/// assert_eq!(lvq.weights().as_slice(), [-0.5, 4.0]);
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl<T: Real> Lvq<T> {
 
     /// A classifier with a unit of each label at each point, whose [`step`](Self::step) follows
     /// `rule`.
-    pub fn from_weights<'a>(
+    pub fn from_rows<'a>(
         weights: impl IntoBatch<'a, T>,
         labels: &[usize],
         rule: LvqRule,
@@ -182,6 +182,6 @@ impl<T: Real> Persist for Lvq<T> {
         let labels = record.take_vector::<u64>("labels")?.into_iter().map(usize::try_from);
         let labels: Result<Vec<_>, _> = labels.collect();
         let labels = labels.map_err(|_| Error::format("a label is too large for this machine"))?;
-        Self::from_weights(Codebook::read_weights(record)?, &labels, rule)
+        Self::from_rows(Codebook::read_weights(record)?, &labels, rule)
     }
 }

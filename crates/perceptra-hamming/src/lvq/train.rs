@@ -87,16 +87,16 @@ impl<T: Real> LvqBuilder<T> {
         let schedule =
             self.settings.schedule(samples.len(), classes.values().map(units_of).sum())?;
 
-        let (mut weights, mut unit_labels) = (Vec::new(), Vec::new());
+        let (mut weights, mut unit_labels) = (Vec::<T>::new(), Vec::new());
         for (&label, members) in &classes {
             let builder = CompetitiveLayer::builder(units_of(members)).seed(self.settings.seed);
             let builder = builder.epochs(schedule.epochs.div_ceil(4));
             let (clusters, _) = builder.fit_checked(&samples.select(members)?)?;
-            weights.extend(clusters.weights().into_vec());
+            weights.extend(clusters.weights().transpose().iter());
             unit_labels.resize(unit_labels.len() + clusters.outputs(), label);
         }
         let weights = Batch::from_vec(weights, samples.width())?;
-        let mut lvq = Lvq::from_weights(weights, &unit_labels, self.rule)?;
+        let mut lvq = Lvq::from_rows(weights, &unit_labels, self.rule)?;
 
         let mut scratch = [lvq.codebook.scratch(), lvq.codebook.scratch()];
         for step in schedule.steps() {

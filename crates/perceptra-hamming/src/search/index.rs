@@ -70,7 +70,7 @@ impl HammingIndex {
 
     /// The bytes allocated. Codes are padded to 32 bits, and their number to a multiple of 16;
     /// adding a few at a time leaves up to an eighth more in reserve.
-    pub fn memory(&self) -> usize {
+    pub fn memory_bytes(&self) -> usize {
         self.table.lines.capacity() * size_of::<Line>()
     }
 

@@ -41,8 +41,8 @@ impl<T: Real> SelfOrganizingMap<T> {
         SomBuilder::new(Lattice { rows, columns })
     }
 
-    /// A map of this size with these weights, row by row.
-    pub fn from_weights<'a>(
+    /// A map of this size from a list of weights for each unit, in the order of their numbers.
+    pub fn from_rows<'a>(
         rows: usize,
         columns: usize,
         weights: impl IntoBatch<'a, T>,
@@ -82,7 +82,7 @@ impl<T: Real> SelfOrganizingMap<T> {
     /// High values are the borders between clusters.
     #[doc(alias = "distance_map")]
     pub fn u_matrix(&self) -> DMatrix<T> {
-        let weights = self.weights();
+        let weights = self.codebook.points();
         let distance = |a: usize, b: usize| {
             let squares = weights[a].iter().zip(&weights[b]).map(|(&a, &b)| (a - b) * (a - b));
             squares.fold(T::ZERO, |sum, square| sum + square).sqrt()
@@ -129,6 +129,6 @@ impl<T: Real> Persist for SelfOrganizingMap<T> {
 
     fn read(record: &mut Record) -> Result<Self> {
         let weights = Codebook::read_weights(record)?;
-        Self::from_weights(record.take("rows")?, record.take("columns")?, weights)
+        Self::from_rows(record.take("rows")?, record.take("columns")?, weights)
     }
 }

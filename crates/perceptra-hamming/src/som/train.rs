@@ -21,7 +21,7 @@ const ORDERING: f64 = 0.6;
 /// use perceptra_hamming::{SelfOrganizingMap, SomRule};
 ///
 /// let builder = SelfOrganizingMap::builder(1, 1).rule(SomRule::Batch);
-/// assert_eq!(builder.fit(&[[1.0], [3.0]])?.0.weights().as_flat(), [2.0]);
+/// assert_eq!(builder.fit(&[[1.0], [3.0]])?.0.weights().as_slice(), [2.0]);
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

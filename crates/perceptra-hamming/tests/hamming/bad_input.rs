@@ -121,7 +121,7 @@ proptest! {
     ) {
         let builder = CompetitiveLayer::builder(units).epochs(epochs).rate(rate).conscience(conscience);
         assert_finite(builder.fit(&samples));
-        if let Ok(mut layer) = CompetitiveLayer::from_weights(&samples) {
+        if let Ok(mut layer) = CompetitiveLayer::from_rows(&samples) {
             assert_safe(&mut layer, |layer| layer.set_conscience(conscience));
             probes.iter().for_each(|probe| assert_safe(&mut layer, |layer| layer.step(probe, rate)));
             query!(layer, &probes);
@@ -137,7 +137,7 @@ proptest! {
     ) {
         labels.truncate(samples.len());
         assert_finite(Lvq::builder(units).rule(rule).epochs(epochs).rate(rate).fit(&samples, &labels));
-        if let Ok(mut lvq) = Lvq::from_weights(&samples, &labels, rule) {
+        if let Ok(mut lvq) = Lvq::from_rows(&samples, &labels, rule) {
             probes.iter().for_each(|probe| assert_safe(&mut lvq, |lvq| lvq.step(probe, label, rate)));
             query!(lvq, &probes);
         }
@@ -152,7 +152,7 @@ proptest! {
     ) {
         let builder = SelfOrganizingMap::builder(rows, columns).rule(rule).epochs(epochs);
         assert_finite(builder.rate(rate).radius(first, last).fit(&samples));
-        if let Ok(mut map) = SelfOrganizingMap::from_weights(rows, samples.len() / rows.max(1), &samples) {
+        if let Ok(mut map) = SelfOrganizingMap::from_rows(rows, samples.len() / rows.max(1), &samples) {
             probes.iter().for_each(|probe| assert_safe(&mut map, |map| map.step(probe, rate, last)));
             query!(map, &probes);
             assert_finite(map.topographic_error(&probes));
@@ -173,8 +173,8 @@ proptest! {
         let (points, tensor) = ([[1.0_f32, -1.0], [-1.0, -1.0]], Tensor { shape, values });
         load_damaged(&HammingNetwork::new(&points)?, pick, &text, &tensor);
         load_damaged(&HammingIndex::new(3)?, pick, &text, &tensor);
-        load_damaged(&CompetitiveLayer::from_weights(&points)?, pick, &text, &tensor);
-        load_damaged(&Lvq::from_weights(&points, &[0, 1], LvqRule::Lvq1)?, pick, &text, &tensor);
-        load_damaged(&SelfOrganizingMap::from_weights(1, 2, &points)?, pick, &text, &tensor);
+        load_damaged(&CompetitiveLayer::from_rows(&points)?, pick, &text, &tensor);
+        load_damaged(&Lvq::from_rows(&points, &[0, 1], LvqRule::Lvq1)?, pick, &text, &tensor);
+        load_damaged(&SelfOrganizingMap::from_rows(1, 2, &points)?, pick, &text, &tensor);
     }
 }

@@ -2,14 +2,14 @@ use perceptra_core::simd::at_every_level;
 use perceptra_core::{Batch, Real};
 use perceptra_hamming::CompetitiveLayer;
 
-use crate::{assert_fails, assert_round_trip, blobs, distance, uniform};
+use crate::{assert_fails, assert_round_trip, blobs, distance, rows_of, uniform};
 
 fn assert_winners_are_nearest<T: Real>() {
     for units in (1..=70).chain([129, 250]) {
         let (weights, samples) =
             (uniform::<T>(1, units, 1 + units % 19), uniform(2, 7, 1 + units % 19));
-        let layer = CompetitiveLayer::from_weights(&weights).unwrap();
-        assert_eq!(layer.weights(), weights);
+        let layer = CompetitiveLayer::from_rows(&weights).unwrap();
+        assert_eq!(rows_of(layer.weights()), weights);
         let (all, winners) =
             (layer.forward_batch(&samples).unwrap(), layer.predict_batch(&samples).unwrap());
         for ((sample, found), winner) in samples.iter().zip(&all).zip(winners) {
@@ -34,22 +34,22 @@ fn the_winner_search_matches_the_naive_loop_at_every_size() {
 #[test]
 fn a_batch_that_threads_share_has_the_same_winners() {
     let (layer, samples) =
-        (CompetitiveLayer::<f32>::from_weights(uniform(1, 300, 40)).unwrap(), uniform(2, 2001, 40));
+        (CompetitiveLayer::<f32>::from_rows(uniform(1, 300, 40)).unwrap(), uniform(2, 2001, 40));
     let singly: Vec<usize> = samples.iter().map(|sample| layer.predict(sample).unwrap()).collect();
     assert_eq!(layer.predict_batch(&samples).unwrap(), singly);
 }
 
 #[test]
 fn the_first_of_equal_units_wins() {
-    let layer = CompetitiveLayer::from_weights(&[[[9.0]; 20], [[1.0]; 20]].concat()).unwrap();
+    let layer = CompetitiveLayer::from_rows(&[[[9.0]; 20], [[1.0]; 20]].concat()).unwrap();
     at_every_level(|| assert_eq!(layer.predict(&[0.0]), Ok(20)));
 }
 
 #[test]
 fn the_kohonen_rule_moves_only_the_winner() {
-    let mut layer = CompetitiveLayer::from_weights(&[[0.0, 0.0], [4.0, 8.0]]).unwrap();
+    let mut layer = CompetitiveLayer::from_rows(&[[0.0, 0.0], [4.0, 8.0]]).unwrap();
     assert_eq!(layer.step(&[8.0, 4.0], 0.25), Ok(1));
-    assert_eq!(layer.weights().as_flat(), [0.0, 0.0, 5.0, 7.0]);
+    assert_eq!(rows_of(layer.weights()).as_flat(), [0.0, 0.0, 5.0, 7.0]);
     assert_round_trip(&layer);
 }
 
@@ -57,7 +57,7 @@ fn the_kohonen_rule_moves_only_the_winner() {
 fn the_conscience_revives_a_unit_that_plain_competition_leaves_dead() {
     let (samples, _) = blobs(&[[0.0, 0.0], [10.0, 0.0]], &[1000, 1000]);
     let error_with = |conscience| {
-        let mut layer = CompetitiveLayer::from_weights(&[[5.0, 0.0], [-300.0, 400.0]]).unwrap();
+        let mut layer = CompetitiveLayer::from_rows(&[[5.0, 0.0], [-300.0, 400.0]]).unwrap();
         layer.set_conscience(conscience).unwrap();
         for turn in 0..2000 {
             layer.step(&samples[turn % 2 * 1000 + turn / 2], 0.05).unwrap();
@@ -114,10 +114,10 @@ fn values_whose_squares_do_not_fit_are_refused() {
 
 #[test]
 fn a_weight_pulled_to_zero_never_turns_subnormal() {
-    let mut layer = CompetitiveLayer::<f32>::from_weights(&[[1.0]]).unwrap();
+    let mut layer = CompetitiveLayer::<f32>::from_rows(&[[1.0]]).unwrap();
     for _ in 0..1000 {
         layer.step(&[0.0], 0.2).unwrap();
-        assert!(!layer.weights()[0][0].is_subnormal());
+        assert!(!layer.weights()[0].is_subnormal());
     }
 }
 

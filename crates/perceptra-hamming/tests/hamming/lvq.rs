@@ -1,14 +1,14 @@
 use approx::assert_relative_eq;
 use perceptra_hamming::{Lvq, LvqRule};
 
-use crate::{assert_fails, assert_round_trip, blobs, digits, distance};
+use crate::{assert_fails, assert_round_trip, blobs, digits, distance, rows_of};
 
 #[test]
 fn lvq1_attracts_a_right_winner_and_repels_a_wrong_one() {
-    let mut lvq = Lvq::from_weights(&[[0.0, 0.0], [4.0, 4.0]], &[7, 9], LvqRule::Lvq1).unwrap();
+    let mut lvq = Lvq::from_rows(&[[0.0, 0.0], [4.0, 4.0]], &[7, 9], LvqRule::Lvq1).unwrap();
     assert_eq!(lvq.step(&[2.0, 0.0], 7, 0.5), Ok(7));
     assert_eq!(lvq.step(&[4.0, 2.0], 7, 0.5), Ok(9));
-    assert_eq!(lvq.weights().as_flat(), [1.0, 0.0, 4.0, 5.0]);
+    assert_eq!(rows_of(lvq.weights()).as_flat(), [1.0, 0.0, 4.0, 5.0]);
     assert_fails(lvq.step(&[0.0, 0.0], 8, 0.5), "no unit has the label 8");
     assert_round_trip(&lvq);
 }
@@ -21,11 +21,10 @@ fn the_generalized_rule_descends_its_loss() {
         let [right, wrong] = squares(w);
         (3.0 * (right - wrong) / (right + wrong)).tanh()
     };
-    let mut lvq =
-        Lvq::from_weights(start.as_chunks::<2>().0, &[0, 1], LvqRule::Generalized).unwrap();
+    let mut lvq = Lvq::from_rows(start.as_chunks::<2>().0, &[0, 1], LvqRule::Generalized).unwrap();
     lvq.step(&sample, 0, 0.1).unwrap();
     let step_size = 0.1 * squares(start).iter().sum::<f64>() / 12.0;
-    for (i, &moved) in lvq.weights().as_flat().iter().enumerate() {
+    for (i, &moved) in rows_of(lvq.weights()).as_flat().iter().enumerate() {
         let nudged = |by| loss(std::array::from_fn(|j| start[j] + if i == j { by } else { 0.0 }));
         let slope = (nudged(1e-6) - nudged(-1e-6)) / 2e-6;
         assert_relative_eq!(moved - start[i], -step_size * slope, max_relative = 1e-6);
@@ -64,7 +63,7 @@ fn a_lone_class_and_a_class_of_one_sample_are_learnt() {
 
 #[test]
 fn a_unit_is_never_pushed_to_infinity() {
-    let mut lvq = Lvq::from_weights(&[[4e18_f32], [4.5e18]], &[0, 1], LvqRule::Lvq1).unwrap();
+    let mut lvq = Lvq::from_rows(&[[4e18_f32], [4.5e18]], &[0, 1], LvqRule::Lvq1).unwrap();
     let before = lvq.clone();
     assert_fails(lvq.step(&[0.0], 1, 1.0), "out of range");
     assert_eq!(lvq, before);

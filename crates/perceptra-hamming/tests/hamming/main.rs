@@ -8,6 +8,7 @@ mod network;
 mod search;
 mod som;
 
+use perceptra_core::nalgebra::DMatrix;
 use perceptra_core::{Batch, Persist, Real, random};
 use proptest::test_runner::{Config, RngSeed};
 
@@ -26,6 +27,10 @@ fn blobs(centres: &[[f64; 2]], counts: &[usize]) -> (Vec<[f64; 2]>, Vec<usize>) 
 fn uniform<T: Real>(seed: u64, samples: usize, width: usize) -> Batch<'static, T> {
     let mut generator = random::seeded(seed);
     Batch::from_fn(samples, width, |_, _| random::uniform(&mut generator, 0.0, 1.0)).unwrap()
+}
+
+fn rows_of<T: Real>(weights: DMatrix<T>) -> Batch<'static, T> {
+    Batch::from_rows(&weights).unwrap()
 }
 
 fn distance<T: Real>(a: &[T], b: &[T]) -> f64 {

@@ -103,10 +103,10 @@ fn every_way_of_adding_and_saving_keeps_the_codes() {
 fn a_stored_bit_takes_one_bit() {
     let mut index = HammingIndex::new(256).unwrap();
     index.add_bytes(&vec![0; 32 * 10_000]).unwrap();
-    assert_eq!(index.memory(), 32 * 10_000);
+    assert_eq!(index.memory_bytes(), 32 * 10_000);
     for code in random_codes(9, 5000, 256) {
         index.add(&code).unwrap();
-        assert!(index.memory() <= 36 * index.len().next_multiple_of(16));
+        assert!(index.memory_bytes() <= 36 * index.len().next_multiple_of(16));
     }
 }
 

@@ -5,7 +5,7 @@ use perceptra_core::StopReason;
 use perceptra_core::simd::at_every_level;
 use perceptra_hamming::{SelfOrganizingMap, SomRule};
 
-use crate::{assert_fails, assert_round_trip, digits, uniform};
+use crate::{assert_fails, assert_round_trip, digits, rows_of, uniform};
 
 const RULES: [SomRule; 2] = [SomRule::Online, SomRule::Batch];
 
@@ -23,12 +23,13 @@ fn an_online_step_follows_the_textbook_rule() {
             [(1, 1, 1.0), (1, 40, 2.0), (9, 1, 0.1), (7, 13, 0.8), (5, 50, 9.0)]
         {
             let mut map =
-                SelfOrganizingMap::from_weights(rows, columns, uniform(1, rows * columns, 5))
-                    .unwrap();
+                SelfOrganizingMap::from_rows(rows, columns, uniform(1, rows * columns, 5)).unwrap();
             for sample in &uniform::<f32>(2, 20, 5) {
-                let (before, nearest) = (map.weights(), map.predict(sample).unwrap());
+                let (before, nearest) = (rows_of(map.weights()), map.predict(sample).unwrap());
                 assert_eq!(map.step(sample, 0.5, radius), Ok(nearest));
-                for (unit, (before, after)) in before.iter().zip(&map.weights()).enumerate() {
+                for (unit, (before, after)) in
+                    before.iter().zip(&rows_of(map.weights())).enumerate()
+                {
                     let rate = 0.5 * neighbourhood(columns, unit, nearest, radius) as f32;
                     for i in 0..5 {
                         let expected = before[i] + rate * (sample[i] - before[i]);
@@ -50,7 +51,7 @@ fn a_batch_epoch_follows_the_textbook_rule() {
     };
     builder.fit_with(&samples, keep).unwrap();
     let winners = maps[0].predict_batch(&samples).unwrap();
-    for (unit, weights) in maps[1].weights().iter().enumerate() {
+    for (unit, weights) in rows_of(maps[1].weights()).iter().enumerate() {
         let shares = || winners.iter().map(|&winner| neighbourhood(7, unit, winner, 1.5));
         for (i, &weight) in weights.iter().enumerate() {
             let sum: f64 = shares().zip(&samples).map(|(share, sample)| share * sample[i]).sum();
@@ -61,9 +62,8 @@ fn a_batch_epoch_follows_the_textbook_rule() {
 
 #[test]
 fn the_errors_and_the_u_matrix_of_a_folded_map() {
-    let map =
-        SelfOrganizingMap::from_weights(2, 3, &[[0.0], [10.0], [1.0], [20.0], [30.0], [40.0]])
-            .unwrap();
+    let map = SelfOrganizingMap::from_rows(2, 3, &[[0.0], [10.0], [1.0], [20.0], [30.0], [40.0]])
+        .unwrap();
     // The two nearest units are apart for the first sample, and share a corner for the second.
     let samples = [[0.25], [16.0]];
     assert_eq!(map.topographic_error(&samples), Ok(0.5));
@@ -119,5 +119,5 @@ fn impossible_maps_are_refused() {
     assert_fails(fit(0, 3), "rows");
     assert_fails(fit(10_000, 10_000), "too large");
     assert_fails(SelfOrganizingMap::builder(3, 3).radius(1.0, 2.0).fit(&[[1.0]]), "last radius");
-    assert_fails(SelfOrganizingMap::from_weights(2, 2, &[[1.0]; 3]), "expected 4, found 3");
+    assert_fails(SelfOrganizingMap::from_rows(2, 2, &[[1.0]; 3]), "expected 4, found 3");
 }

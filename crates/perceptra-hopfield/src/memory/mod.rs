@@ -9,13 +9,13 @@ use alloc::vec::Vec;
 use perceptra_core::grid::{Grid, View};
 use perceptra_core::nalgebra::DMatrix;
 use perceptra_core::product::{self, Start};
-use perceptra_core::{Error, IntoBatch, Real, Result, check, settle};
+use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check, settle};
 
 pub use builder::HopfieldMemoryBuilder;
 use fields::{Fields, update_all, update_one};
 pub use rule::StorageRule;
 
-use crate::recall::recall_each;
+use crate::recall::{recall_each, start_trace};
 use crate::span::Span;
 use crate::spins::{Coding, Spins};
 use crate::vectors::dot;
@@ -108,12 +108,12 @@ impl<T: Real> HopfieldMemory<T> {
     }
 
     /// Every state that [`recall`](Self::recall) passes through, from the probe to the last.
-    pub fn trajectory(&self, probe: &[T]) -> Result<Vec<Vec<T>>> {
+    #[doc(alias = "trajectory")]
+    pub fn trace(&self, probe: &[T]) -> Result<Batch<'static, T>> {
         let steps = self.recall(probe)?.steps;
-        check::fits::<T>("the trajectory", &[steps + 1, self.inputs()])?;
-        let mut states = alloc::vec![probe.to_vec()];
-        self.run(probe, steps, |state| states.push(self.unpack(state)))?;
-        Ok(states)
+        let mut states = start_trace(probe, steps)?;
+        self.run(probe, steps, |state| states.extend(self.unpack(state)))?;
+        Batch::from_vec(states, self.inputs())
     }
 
     /// `-½ sᵀ W s`, with the bits of `state` taken as -1, 1 and, if unknown, 0.

@@ -111,7 +111,7 @@ fn the_discrete_memory_survives() {
         let settings = HopfieldMemory::builder(source.count())
             .rule(StorageRule::ALL[source.0.random_range(0..3)]);
         let settings = if source.0.random() { settings.asynchronous() } else { settings };
-        finite(try_memory!(source, settings).trajectory(&source.vector()));
+        finite(try_memory!(source, settings).trace(&source.vector()));
         Ok(())
     });
 }
@@ -144,7 +144,7 @@ fn the_continuous_network_survives() {
         let network = network.with_max_steps(source.small())?;
         finite(network.forward(&source.vector()));
         finite(network.recall(&source.vector()));
-        finite(network.trajectory(&source.vector()));
+        finite(network.trace(&source.vector()));
         finite(network.energy(&source.vector()));
         Ok(())
     });

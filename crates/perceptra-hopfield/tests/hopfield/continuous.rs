@@ -14,9 +14,9 @@ fn fruit_network() -> ContinuousHopfield<f64> {
 
 #[test]
 fn an_elliptical_orange_becomes_an_orange_in_two_steps() {
-    let states = fruit_network().trajectory(&[-1.0; 3]).unwrap();
+    let states = fruit_network().trace(&[-1.0; 3]).unwrap();
     let expected = [[-1.0; 3], [0.7, -1.0, -1.0], ORANGE];
-    assert_abs_diff_eq!(states.concat()[..], expected.as_flattened(), epsilon = 1e-15);
+    assert_abs_diff_eq!(states.as_flat()[..], expected.as_flattened(), epsilon = 1e-15);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn designed_patterns_attract_and_the_energy_never_rises() {
         }
         let probe: Vec<f64> =
             (0..neurons).map(|_| random::uniform(&mut generator, -1.0, 1.0)).collect();
-        let states = network.trajectory(&probe).unwrap();
+        let states = network.trace(&probe).unwrap();
         let energies = states.iter().map(|state| network.energy(state).unwrap());
         assert!(energies.is_sorted_by(|before, after| *after <= before + 1e-12));
     }

@@ -47,7 +47,7 @@ fn weights_steps_and_stability_match_the_textbook_at_every_level() {
             let weights = textbook_weights(rule, &patterns);
             let moves =
                 |&index: &usize| textbook_step(&weights, &patterns[index]) != patterns[index];
-            let narrow = |values: &Vec<f64>| values.iter().map(|&x| x as f32).collect::<Vec<_>>();
+            let narrow = |values: &[f64]| values.iter().map(|&x| x as f32).collect::<Vec<_>>();
             simd::at_every_level(|| {
                 let (memory, unstable) = fit(rule, &patterns);
                 assert_abs_diff_eq!(
@@ -56,15 +56,19 @@ fn weights_steps_and_stability_match_the_textbook_at_every_level() {
                     epsilon = 1e-10
                 );
                 assert_eq!(unstable, (0..count).filter(moves).collect::<Vec<_>>());
-                let states = memory.trajectory(&probe).unwrap();
-                assert!(states.windows(2).all(|pair| textbook_step(&weights, &pair[0]) == pair[1]));
+                let trace = memory.trace(&probe).unwrap();
+                let states: Vec<&[f64]> = trace.iter().collect();
+                assert!(states.windows(2).all(|pair| textbook_step(&weights, pair[0]) == pair[1]));
                 let state = DVector::from_column_slice(&probe);
                 let energy = -state.dot(&(&weights * &state)) / 2.0;
                 assert_abs_diff_eq!(memory.energy(&probe).unwrap(), energy, epsilon = 1e-9);
 
-                let (single, _) = fit(rule, &patterns.iter().map(narrow).collect::<Vec<_>>());
-                let expected: Vec<_> = states.iter().map(narrow).collect();
-                assert_eq!(single.trajectory(&narrow(&probe)).unwrap(), expected);
+                let (single, _) =
+                    fit(rule, &patterns.iter().map(|p| narrow(p)).collect::<Vec<_>>());
+                assert_eq!(
+                    single.trace(&narrow(&probe)).unwrap().as_flat(),
+                    narrow(trace.as_flat())
+                );
             });
         }
     }
@@ -140,13 +144,14 @@ fn asynchronous_recall_never_raises_the_energy() {
         let settings = HopfieldMemory::builder(neurons).rule(StorageRule::ALL[seed as usize % 3]);
         let (memory, _) = settings.asynchronous().fit(&patterns).unwrap();
         simd::at_every_level(|| {
-            let states = memory.trajectory(&probe).unwrap();
+            let trace = memory.trace(&probe).unwrap();
+            let states: Vec<&[f64]> = trace.iter().collect();
             for pair in states.windows(2) {
-                assert_eq!(pair[0].iter().zip(&pair[1]).filter(|(a, b)| a != b).count(), 1);
-                assert!(memory.energy(&pair[1]).unwrap() < memory.energy(&pair[0]).unwrap());
+                assert_eq!(pair[0].iter().zip(pair[1]).filter(|(a, b)| a != b).count(), 1);
+                assert!(memory.energy(pair[1]).unwrap() < memory.energy(pair[0]).unwrap());
             }
-            let last = states.last().unwrap();
-            assert_eq!(&textbook_step(&memory.weights(), last), last);
+            let last = *states.last().unwrap();
+            assert_eq!(textbook_step(&memory.weights(), last), last);
         });
     }
 }

@@ -1,10 +1,12 @@
 //! What the examples share: the shipped data, plots, progress bars and plain error messages.
 
+mod csv_options;
 pub mod data;
 pub mod plot;
 
 use std::process::ExitCode;
 
+pub use csv_options::CsvOptions;
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Runs an example. A failure is one line on standard error, never a backtrace.

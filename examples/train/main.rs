@@ -5,7 +5,6 @@
 //! cargo run --release --example train -- wine.csv --target quality
 //! ```
 
-mod csv_options;
 mod model;
 mod outcomes;
 
@@ -15,13 +14,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use csv_options::CsvOptions;
 use indicatif::ProgressBar;
 use model::{Format, Model};
 use outcomes::Outcomes;
 use perceptra::prelude::*;
 use perceptra::tabular::TabularBuilder;
-use perceptra_examples::{data, progress_bar, run};
+use perceptra_examples::{CsvOptions, data, progress_bar, run};
 
 /// Above this, one held-out fifth gives a score as steady as cross-validation would.
 const MOST_ROWS_TO_CROSS_VALIDATE: usize = 10_000;

@@ -5,8 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use perceptra::prelude::*;
 
-#[derive(clap::Args)]
-pub(crate) struct CsvOptions {
+// A doc comment here would replace the help text of the example that takes these flags.
+#[expect(missing_docs)]
+#[derive(Debug, clap::Args)]
+pub struct CsvOptions {
     /// Whether the first row names the columns
     #[arg(long, value_name = "true|false", help_heading = "When a guess is wrong")]
     header: Option<bool>,
@@ -19,7 +21,8 @@ pub(crate) struct CsvOptions {
 }
 
 impl CsvOptions {
-    pub(crate) fn read(&self, path: &Path) -> Result<Table> {
+    /// Reads a table, and says on standard error which lines it skipped.
+    pub fn read(&self, path: &Path) -> Result<Table> {
         // A stray word is then an error only in a column that is used.
         let mut reader = Table::reader().keep_faulty_columns(true);
         reader = self.header.into_iter().fold(reader, |reader, it| reader.header(it));

@@ -39,6 +39,8 @@ mod transpose;
 pub use row::{multiply_row, narrow_row};
 pub use transpose::transpose;
 
+use core::ops::Range;
+
 use crate::grid::{View, ViewMut};
 use crate::simd::prelude::*;
 use crate::{Real, kernel, parallel};
@@ -78,18 +80,33 @@ pub fn multiply_parallel<T: Real>(
     left: View<'_, T>,
     right: View<'_, T>,
 ) {
+    let work = (out.rows * out.columns).saturating_mul(left.columns);
+    share_rows(out, work, |out, rows| multiply(out, start, left.slice_rows(rows), right));
+}
+
+/// [`transpose()`], with the rows of `out` shared among threads if there are enough values.
+pub fn transpose_parallel<T: Real>(out: ViewMut<'_, T>, source: View<'_, T>) {
+    // Moving a value through memory takes as long as this many multiply-adds.
+    let work = (out.rows * out.columns).saturating_mul(64);
+    share_rows(out, work, |out, rows| transpose(out, source.slice_columns(rows)));
+}
+
+/// Calls `task` on runs of rows that together make up `out`; on one run if `work` is small.
+fn share_rows<T: Real>(
+    out: ViewMut<'_, T>,
+    work: usize,
+    task: impl Fn(ViewMut<'_, T>, Range<usize>) + Sync,
+) {
     let ViewMut { rows, columns, stride, .. } = out;
-    let work = (rows * columns).saturating_mul(left.columns);
     let threads = parallel::threads(work);
     if threads == 1 {
-        return multiply(out, start, left, right);
+        return task(out, 0..rows);
     }
-    let share = rows.div_ceil(threads).min(BLOCK_ROWS);
+    let share = rows.div_ceil(rows.div_ceil(BLOCK_ROWS).next_multiple_of(threads));
     let end = out.values.len().min(rows * stride);
     parallel::for_each_chunk(&mut out.values[..end], share * stride, work, |index, values| {
         let range = index * share..rows.min((index + 1) * share);
-        let out = ViewMut { values, rows: range.len(), columns, stride };
-        multiply(out, start, left.slice_rows(range), right);
+        task(ViewMut { values, rows: range.len(), columns, stride }, range);
     });
 }
 

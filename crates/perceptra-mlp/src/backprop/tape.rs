@@ -16,7 +16,7 @@ use alloc::vec::Vec;
 
 use perceptra_activations::kernels::{self, slope_follows_from_output};
 use perceptra_core::grid::{Grid, View, ViewMut};
-use perceptra_core::product::{Start, multiply_parallel, transpose};
+use perceptra_core::product::{Start, multiply_parallel, transpose_parallel};
 use perceptra_core::{Error, Real, Result, check};
 
 use super::{Gradients, Noise};
@@ -209,7 +209,7 @@ impl<T: Real> Tape<T> {
             let input = layer_input(&self.input, &self.stages, net, index).slice_rows(0..self.rows);
             let inputs = layer.inputs();
             let mut left = ViewMut::in_scratch(self.transposed.padded_mut(), inputs + 1, self.rows);
-            transpose(left.reborrow().slice_rows(0..inputs), input);
+            transpose_parallel(left.reborrow().slice_rows(0..inputs), input);
             // A bias is the weight of an input that is always 1.
             left.row_mut(inputs).fill(T::ONE);
             let delta = self.stages[index].delta.view().slice_rows(0..self.rows);
@@ -238,7 +238,7 @@ fn through_weights<T: Real>(
     scratch: &mut Grid<T>,
 ) {
     let mut weights = ViewMut::in_scratch(scratch.padded_mut(), layer.neurons(), layer.inputs());
-    transpose(weights.reborrow(), layer.parameters.weight_rows());
+    transpose_parallel(weights.reborrow(), layer.parameters.weight_rows());
     multiply_parallel(gradient, Start::Zero, delta, weights.as_view());
 }
 

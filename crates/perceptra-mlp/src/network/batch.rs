@@ -111,7 +111,7 @@ impl<T: Real> Plan<T> {
                 let (weights, bias) = (layer.parameters.weight_rows(), layer.parameters.bias_row());
                 match dots {
                     Some(dots) if dots.suits_batches => {
-                        dots::net_inputs(dots, sums.reborrow(), input)
+                        dots::net_inputs(dots, sums.reborrow(), input);
                     }
                     _ => multiply(sums.reborrow(), Start::Row(bias), input, weights),
                 }

@@ -1,0 +1,9 @@
+//! `perceptra-formats` as a project's only dependency.
+
+use perceptra_formats::safetensors;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // The program in `perceptra.rs` saves this file.
+    assert_eq!(safetensors::read("xor.safetensors")?.kind(), Some("mlp"));
+    Ok(())
+}

@@ -2,9 +2,11 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use perceptra_core::{Error, Persist, Real, Record, Result, check};
 
+use super::optimizer::Moments;
 use super::rules::Method;
 use super::trainer::Settings;
 use super::{Optimizer, Schedule, Trainer, UpdateRule};
@@ -62,7 +64,7 @@ macro_rules! take_fields {
 
 /// The [`Mlp`] under `network`; each of the trainer's settings under its own name; `steps` and
 /// `epochs_done`; and, after the first step, the tensors `means` and `squares` in the order of
-/// [`Mlp::parameters`].
+/// [`Mlp::parameters`], and `layer_steps`, the steps that each layer took.
 impl<T: Real> Persist for Checkpoint<T> {
     const KIND: &str = "checkpoint";
 
@@ -90,8 +92,7 @@ impl<T: Real> Persist for Checkpoint<T> {
         record.put("steps", optimizer.steps);
         record.put("epochs_done", epochs_done);
         if optimizer.steps > 0 {
-            record.put_vector("means", &flatten(optimizer.means.iter()));
-            record.put_vector("squares", &flatten(optimizer.squares.iter()));
+            put_moments(record, &optimizer.moments);
         }
         Ok(())
     }
@@ -106,12 +107,7 @@ impl<T: Real> Persist for Checkpoint<T> {
         let rule = take_fields!(record, UpdateRule { method; rate, momentum, smoothing, epsilon, weight_decay });
         let mut optimizer = Optimizer { steps: record.take("steps")?, ..Optimizer::new(rule) };
         if optimizer.steps > 0 {
-            let mut moments = |name| {
-                let values = record.take_vector(name)?;
-                check::finite(name, &values).and(Gradients::from_slice(&network, &values))
-            };
-            (optimizer.means, optimizer.squares) =
-                (moments("means")?.layers, moments("squares")?.layers);
+            optimizer.moments = take_moments(record, &network)?;
         }
         optimizer.check(&network)?;
 
@@ -128,6 +124,24 @@ impl<T: Real> Persist for Checkpoint<T> {
 
 fn unknown(what: &str, name: &str) -> Error {
     Error::format(format!("the checkpoint's {what} {name:?} is unknown"))
+}
+
+fn put_moments<T: Real>(record: &mut Record, layers: &[Moments<T>]) {
+    record.put_vector("means", &flatten(layers.iter().map(|layer| &layer.means)));
+    record.put_vector("squares", &flatten(layers.iter().map(|layer| &layer.squares)));
+    record.put_vector("layer_steps", &layers.iter().map(|layer| layer.steps).collect::<Vec<_>>());
+}
+
+fn take_moments<T: Real>(record: &mut Record, net: &Mlp<T>) -> Result<Vec<Moments<T>>> {
+    let (means, squares) = (record.take_vector("means")?, record.take_vector::<T>("squares")?);
+    let steps = record.take_vector("layer_steps")?;
+    check::finite("means", &means)?;
+    squares.iter().try_for_each(|square| check::not_negative("a mean square", square.as_f64()))?;
+    check::size("counts of steps (one for each layer)", net.layers.len(), steps.len())?;
+    let (means, squares) =
+        (Gradients::from_slice(net, &means)?, Gradients::from_slice(net, &squares)?);
+    let layers = means.layers.into_iter().zip(squares.layers).zip(steps);
+    Ok(layers.map(|((means, squares), steps)| Moments { means, squares, steps }).collect())
 }
 
 fn put_loss(record: &mut Record, loss: &Loss) -> Result<()> {

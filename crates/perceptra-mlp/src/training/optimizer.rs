@@ -26,15 +26,23 @@ use crate::{Gradients, Mlp};
 pub struct Optimizer<T: Real> {
     pub(super) rule: UpdateRule,
     pub(super) steps: u64,
-    /// The running mean of each slope, and of its square; empty before the first step.
-    pub(super) means: Vec<Grid<T>>,
-    pub(super) squares: Vec<Grid<T>>,
+    /// One for each layer; empty before the first step.
+    pub(super) moments: Vec<Moments<T>>,
+}
+
+/// The running mean of each slope of a layer, and of its square.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Moments<T: Real> {
+    pub(super) means: Grid<T>,
+    pub(super) squares: Grid<T>,
+    /// Steps that the layer took: fewer than the optimizer's, if it was frozen for some.
+    pub(super) steps: u64,
 }
 
 impl<T: Real> Optimizer<T> {
     /// An optimizer that has seen no gradient yet.
     pub fn new(rule: impl Into<UpdateRule>) -> Self {
-        Self { rule: rule.into(), steps: 0, means: Vec::new(), squares: Vec::new() }
+        Self { rule: rule.into(), steps: 0, moments: Vec::new() }
     }
 
     /// The learning rate.
@@ -65,7 +73,8 @@ impl<T: Real> Optimizer<T> {
     /// Fails if a setting is invalid, or earlier steps were for a network of another shape.
     pub(super) fn check(&self, net: &Mlp<T>) -> Result<()> {
         self.rule.check::<T>()?;
-        if self.means.is_empty() { Ok(()) } else { net.check_shape(self.means.iter()) }
+        let means = self.moments.iter().map(|moments| &moments.means);
+        if self.moments.is_empty() { Ok(()) } else { net.check_shape(means) }
     }
 
     /// A checked step at `factor` times the rate. It leaves rubbish in `gradients`.
@@ -75,28 +84,36 @@ impl<T: Real> Optimizer<T> {
         gradients: &mut Gradients<T>,
         factor: f64,
     ) -> Result<()> {
-        if self.means.is_empty() {
-            self.means = Gradients::zeros(net).layers;
-            self.squares = Gradients::zeros(net).layers;
+        if self.moments.is_empty() {
+            let zeros = |grid| Moments {
+                means: Grid::zeros_like(grid),
+                squares: Grid::zeros_like(grid),
+                steps: 0,
+            };
+            self.moments = net.grids().map(zeros).collect();
         }
-        self.steps = self.steps.saturating_add(1);
-        let coefficients = Coefficients::new(&self.rule, factor, self.steps);
-        let finite = net.layers.iter().enumerate().filter(|(_, layer)| !layer.frozen).all(
-            |(index, layer)| {
-                let arrays = Arrays {
-                    weights: layer.parameters.padded(),
-                    slopes: gradients.layers[index].padded_mut(),
-                    means: self.means[index].padded_mut(),
-                    squares: self.squares[index].padded_mut(),
-                };
-                update(&coefficients, arrays)
-            },
-        );
+        let step = self.steps.saturating_add(1);
+        let usual = Coefficients::new(&self.rule, factor, step);
+        let layers = net.layers.iter().zip(&mut gradients.layers).zip(&mut self.moments);
+        let mut learning = layers.filter(|((layer, _), _)| !layer.frozen);
+        let finite = learning.all(|((layer, slopes), Moments { means, squares, steps })| {
+            *steps = steps.saturating_add(1);
+            let coefficients =
+                if *steps == step { usual } else { Coefficients::new(&self.rule, factor, *steps) };
+            let arrays = Arrays {
+                weights: layer.parameters.padded(),
+                slopes: slopes.padded_mut(),
+                means: means.padded_mut(),
+                squares: squares.padded_mut(),
+            };
+            update(&coefficients, arrays)
+        });
         if !finite {
             let error = self.diverged();
             *self = Self::new(self.rule);
             return Err(error);
         }
+        self.steps = step;
         for (layer, updated) in net.layers.iter_mut().zip(&mut gradients.layers) {
             if !layer.frozen {
                 core::mem::swap(&mut layer.parameters, updated);
@@ -105,8 +122,10 @@ impl<T: Real> Optimizer<T> {
         Ok(())
     }
 
+    /// The error for the step under way.
     pub(super) fn diverged(&self) -> Error {
-        Error::Diverged { what: "training", step: self.steps as usize }
+        let step = usize::try_from(self.steps.saturating_add(1)).unwrap_or(usize::MAX);
+        Error::Diverged { what: "training", step }
     }
 }
 
@@ -128,11 +147,12 @@ mod tests {
             let mut optimizer = Optimizer::new(rule);
             for _ in 0..=10_000 {
                 optimizer.step(&mut net, &mut gradients).unwrap();
-                let mut moments =
-                    optimizer.means[0].padded().iter().chain(optimizer.squares[0].padded());
+                let Moments { means, squares, .. } = &optimizer.moments[0];
+                let mut moments = means.padded().iter().chain(squares.padded());
                 assert!(moments.all(|moment| !moment.is_subnormal()));
             }
-            assert_eq!((optimizer.means[0].row(0)[0], optimizer.squares[0].row(0)[0]), (0.0, 0.0));
+            let Moments { means, squares, .. } = &optimizer.moments[0];
+            assert_eq!((means.row(0)[0], squares.row(0)[0]), (0.0, 0.0));
         }
     }
 }

@@ -7,16 +7,21 @@ use perceptra_core::nalgebra::DMatrix;
 use perceptra_core::product::Start;
 use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
 
+use super::gradients::sum_of_squares;
 use super::{Dataset, Evaluator, Gradients, IntoTargets, Loss, Objective, Tape};
 use crate::Mlp;
+use crate::network::Direction;
 
 /// A forward pass that remembers what a backward pass needs, for DQN, policy gradients and other
-/// loops of your own. Once warm, it does not allocate.
+/// loops of your own. Once warm, it does not allocate, as long as it serves one network.
 ///
 /// You give the gradient of your loss with respect to the network's **outputs**, as
 /// [`forward`](Self::forward) returned them: probabilities if it ends in a softmax, logits if it
-/// ends in a linear layer, and after any scaling. Gradients are **summed** over the samples, so
-/// divide yours by the batch size for a mean.
+/// ends in a linear layer, and after any scaling; nothing flows back through an output that was
+/// clamped. Gradients are **summed** over the samples, so divide yours by the batch size for a mean.
+///
+/// It remembers only the **last** forward pass. Values that need no gradient, such as those of
+/// the next states, come from a [`Runner`](crate::Runner) or [`Mlp::forward_batch`].
 ///
 /// ```
 /// use perceptra_mlp::prelude::*;
@@ -41,6 +46,8 @@ use crate::Mlp;
 #[derive(Clone, Debug)]
 pub struct Backprop<T: Real> {
     tape: Tape<T>,
+    /// The [`fingerprint`] of the network on the tape.
+    fingerprint: f64,
     /// The raw inputs, if a clamp makes them matter to the input gradient.
     inputs: Vec<T>,
     outputs: Vec<T>,
@@ -57,13 +64,13 @@ impl<T: Real> Default for Backprop<T> {
 impl<T: Real> Backprop<T> {
     /// Takes its size from the first forward pass.
     pub fn new() -> Self {
-        let (inputs, outputs, flat_input_gradient) = Default::default();
         Self {
             tape: Tape::default(),
-            inputs,
-            outputs,
+            fingerprint: 0.0,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
             input_gradient: Grid::allocate(0, 0),
-            flat_input_gradient,
+            flat_input_gradient: Vec::new(),
         }
     }
 
@@ -78,6 +85,7 @@ impl<T: Real> Backprop<T> {
         self.tape.prepare(net, inputs.len(), false)?;
         self.tape.input_mut().copy_from(View::from_batch(&inputs));
         self.tape.forward(net, false, None);
+        self.fingerprint = fingerprint(net);
         self.inputs.clear();
         if net.input_scaling.is_some() {
             self.inputs.extend_from_slice(inputs.as_flat());
@@ -86,14 +94,15 @@ impl<T: Real> Backprop<T> {
         let (own, mut raw) = self.tape.ends(net);
         raw.copy_from(own);
         if let Some(scaling) = &net.output_scaling {
-            scaling.convert(crate::network::Direction::Out, raw.reborrow());
+            scaling.convert(Direction::Out, raw.reborrow());
         }
         pack(&mut self.outputs, raw.as_view())
     }
 
     /// **Adds** the gradient of each layer that is not frozen to `gradients`, which
     /// [`Optimizer::step`](crate::Optimizer::step) then uses and clears. `net` must be unchanged
-    /// since the forward pass.
+    /// since the forward pass; a spot check of its weights refuses a target network, or one that
+    /// has taken a step.
     pub fn backward<'a>(
         &mut self,
         net: &Mlp<T>,
@@ -138,9 +147,9 @@ impl<T: Real> Backprop<T> {
         output_gradients: &Batch<'_, T>,
         lowest: usize,
     ) -> Result<()> {
-        if !self.tape.suits(net) {
+        if !self.tape.suits(net) || self.fingerprint != fingerprint(net) {
             return Err(Error::invalid(
-                "a backward pass needs a forward pass of the same network first",
+                "a backward pass needs a forward pass first, of the same network with the same weights",
             ));
         }
         output_gradients.check("the output gradients", net.outputs())?;
@@ -164,6 +173,13 @@ impl<T: Real> Backprop<T> {
     }
 }
 
+/// A number that almost any change of weights would change. It reads only each layer's biases and
+/// the weights of its last input: reading all would cost as much as a forward pass.
+fn fingerprint<T: Real>(net: &Mlp<T>) -> f64 {
+    let last_rows = net.grids().map(|grid| &grid.padded()[(grid.rows() - 2) * grid.stride()..]);
+    last_rows.map(|values| sum_of_squares(values).as_f64()).sum()
+}
+
 /// `rows` as a batch, copied into `storage`.
 fn pack<'s, T: Real>(storage: &'s mut Vec<T>, rows: View<'_, T>) -> Result<Batch<'s, T>> {
     storage.resize(rows.rows * rows.columns, T::ZERO);
@@ -172,7 +188,7 @@ fn pack<'s, T: Real>(storage: &'s mut Vec<T>, rows: View<'_, T>) -> Result<Batch
 }
 
 impl<T: Real> Mlp<T> {
-    /// The mean loss over the samples.
+    /// The mean loss over the samples. If a layer overflows, it is infinite or NaN.
     pub fn loss<'a>(
         &self,
         inputs: impl IntoBatch<'a, T>,
@@ -191,21 +207,17 @@ impl<T: Real> Mlp<T> {
         loss: &Loss,
     ) -> Result<(f64, Gradients<T>)> {
         let data = Dataset::new(inputs, targets)?;
-        let (objective, mut gradients) =
-            (Objective::new(self, &data, loss)?, Gradients::zeros(self));
-        let loss = Evaluator::default().measure(
-            self,
-            &objective,
-            0..data.len(),
-            None,
-            Some(&mut gradients),
-        )?;
+        let objective = Objective::new(self, &data, loss)?;
+        let (mut evaluator, mut gradients) = (Evaluator::default(), Gradients::zeros(self));
+        let loss =
+            evaluator.measure(self, &objective, 0..data.len(), None, Some(&mut gradients))?;
         Ok((loss, gradients))
     }
 
     /// The gradient of `output_gradient · outputs` with respect to the input, in raw units. In a
     /// hot loop, use [`Backprop::backward_to_inputs`], which does not allocate.
     pub fn input_gradient(&self, input: &[T], output_gradient: &[T]) -> Result<Vec<T>> {
+        self.layers[0].check_input(input)?;
         let mut backprop = Backprop::new();
         backprop.forward(self, Batch::from_flat(input, input.len())?)?;
         let output_gradient = Batch::from_flat(output_gradient, output_gradient.len())?;
@@ -223,13 +235,22 @@ impl<T: Real> Mlp<T> {
     /// # Ok::<(), perceptra_core::Error>(())
     /// ```
     pub fn jacobian(&self, input: &[T]) -> Result<DMatrix<T>> {
-        let outputs = self.outputs();
-        check::size("values in the input", self.inputs(), input.len())?;
-        // One copy of the input for each output, which gets a gradient of 1 there.
-        let mut backprop = Backprop::new();
-        let identity = Batch::from_fn(outputs, outputs, |row, column| T::from(row == column))?;
-        backprop.forward(self, Batch::from_fn(outputs, input.len(), |_, index| input[index])?)?;
-        let rows = backprop.backward_to_inputs(self, identity)?;
-        Ok(DMatrix::from_row_slice(outputs, input.len(), rows.as_flat()))
+        /// Outputs in one backward pass, so that memory does not grow with their square.
+        const BLOCK: usize = 64;
+
+        self.layers[0].check_input(input)?;
+        let (inputs, outputs) = (self.inputs(), self.outputs());
+        check::fits::<T>("the Jacobian", &[outputs, inputs])?;
+        // One copy of the input for each output of a block, which gets a gradient of 1 there.
+        let (mut backprop, copies) = (Backprop::new(), outputs.min(BLOCK));
+        backprop.forward(self, Batch::from_fn(copies, inputs, |_, index| input[index])?)?;
+        let mut jacobian = DMatrix::zeros(outputs, inputs);
+        for first in (0..outputs).step_by(copies) {
+            let ones = Batch::from_fn(copies, outputs, |copy, at| T::from(at == first + copy))?;
+            for (row, slopes) in (first..outputs).zip(&backprop.backward_to_inputs(self, ones)?) {
+                jacobian.row_mut(row).copy_from_slice(slopes);
+            }
+        }
+        Ok(jacobian)
     }
 }

@@ -90,6 +90,9 @@ impl<T: Real> Gradients<T> {
 
     /// Scales the slopes down, if need be, to a [`norm`](Self::norm) of `limit`. Returns the norm
     /// that they had.
+    ///
+    /// It fails if the norm is not finite. To skip that batch and go on, [`clear`](Self::clear) the
+    /// slopes first, because the next backward pass adds to them.
     pub fn clip_norm(&mut self, limit: f64) -> Result<f64> {
         check::positive("the gradient's largest norm", limit)?;
         let norm = self.norm();
@@ -112,5 +115,5 @@ impl<T: Real> Gradients<T> {
 }
 
 kernel! {
-    fn sum_of_squares<T>(values: &[T]) -> T = |token| simd::dot(token, values, values)
+    pub(super) fn sum_of_squares<T>(values: &[T]) -> T = |token| simd::dot(token, values, values)
 }

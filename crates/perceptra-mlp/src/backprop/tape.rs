@@ -100,8 +100,8 @@ impl<T: Real> Tape<T> {
                 delta: grid(),
             });
             let of_inputs = check::fits::<T>(WHAT, &[inputs + 1, Grid::<T>::stride_for(rows)])?;
-            transposed =
-                transposed.max(of_inputs).max(layer.neurons() * Grid::<T>::stride_for(inputs));
+            let of_weights = layer.neurons().saturating_mul(Grid::<T>::stride_for(inputs));
+            transposed = transposed.max(of_inputs).max(of_weights);
         }
         let (input, transposed) =
             (Grid::zeros(WHAT, rows, net.inputs())?, Grid::zeros(WHAT, 1, transposed)?);

@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use perceptra_activations::Activation;
 use perceptra_core::grid::{Grid, View};
 use perceptra_core::nalgebra::{DMatrix, DMatrixView, DVector, DVectorView, Dyn, U1};
-use perceptra_core::{Real, Result, check};
+use perceptra_core::product::transpose;
+use perceptra_core::{IntoBatch, Real, Result, check};
 
 use super::{Mlp, single};
 
@@ -40,7 +41,7 @@ impl<T: Real> Dense<T> {
 
     /// A layer from a list of weights for each neuron, with no need for nalgebra.
     pub fn from_rows<'a>(
-        weights: impl perceptra_core::IntoBatch<'a, T>,
+        weights: impl IntoBatch<'a, T>,
         bias: &[T],
         activation: Activation,
     ) -> Result<Self> {
@@ -48,7 +49,7 @@ impl<T: Real> Dense<T> {
         check::finite("weights", rows.as_flat())?;
         let mut layer = Self::zeros(rows.width(), rows.len(), activation)?;
         let weights = layer.parameters.view_mut().slice_rows(0..rows.width());
-        perceptra_core::product::transpose(weights, View::from_batch(&rows));
+        transpose(weights, View::from_batch(&rows));
         layer.set_bias(bias)?;
         Ok(layer)
     }
@@ -123,11 +124,15 @@ impl<T: Real> Dense<T> {
         Ok(())
     }
 
+    /// Fails unless `input` has a finite value for each of the layer's inputs.
+    pub(crate) fn check_input(&self, input: &[T]) -> Result<()> {
+        check::size("values in the input", self.inputs(), input.len())?;
+        check::finite("the input", input)
+    }
+
     /// The net input `Wp + b`.
     pub fn net_input(&self, input: &[T]) -> Result<Vec<T>> {
-        check::size("values in the input", self.inputs(), input.len())?;
-        check::finite("the input", input)?;
-        Ok(single::net_input(self, input))
+        self.check_input(input).map(|()| single::net_input(self, input))
     }
 
     /// The output `f(Wp + b)`. For many calls, use the [`Runner`](crate::Runner) of an [`Mlp`].

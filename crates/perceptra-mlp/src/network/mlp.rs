@@ -177,18 +177,20 @@ impl<T: Real> Mlp<T> {
 
     /// The class of one sample: the index of the largest output or, if a single sigmoid gives the
     /// probability of class 1, whether that is at least a half.
+    #[doc(alias = "predict", alias = "argmax")]
     pub fn classify(&self, input: &[T]) -> Result<usize> {
         self.class_of(&self.forward(input)?)
     }
 
     /// The [class](Self::classify) of each sample.
+    #[doc(alias = "predict_batch")]
     pub fn classify_batch<'a>(&self, inputs: impl IntoBatch<'a, T>) -> Result<Vec<usize>> {
         self.forward_batch(inputs)?.iter().map(|output| self.class_of(output)).collect()
     }
 
     fn class_of(&self, output: &[T]) -> Result<usize> {
-        match (output, winner(output)) {
-            (_, None) => Err(Error::invalid("the network overflowed, and an output is NaN")),
+        match (output, winner(output).filter(|&class| output[class].is_finite())) {
+            (_, None) => Err(Error::invalid("the network overflowed, and an output is not finite")),
             (&[probability], _) if self.last_layer().activation == Activation::Sigmoid => {
                 Ok(usize::from(probability >= T::of(0.5)))
             }
@@ -199,8 +201,7 @@ impl<T: Real> Mlp<T> {
 
     /// Each layer's net input and output for one sample.
     pub fn trace(&self, input: &[T]) -> Result<Vec<LayerTrace<T>>> {
-        check::size("values in the input", self.inputs(), input.len())?;
-        check::finite("the input", input)?;
+        self.layers[0].check_input(input)?;
         let mut scaled = Grid::from_view("the input", View::from_flat(input, 1, input.len()))?;
         if let Some(scaling) = &self.input_scaling {
             scaling.convert(Direction::In, scaled.view_mut());

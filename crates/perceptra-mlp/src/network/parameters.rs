@@ -3,10 +3,11 @@
 use alloc::vec::Vec;
 
 use perceptra_core::grid::{Grid, View};
+use perceptra_core::simd::math::Floats;
 use perceptra_core::simd::prelude::*;
 use perceptra_core::{Persist, Real, Result, check, kernel};
 
-use super::{Dense, Mlp};
+use super::{Dense, Mlp, Scaling};
 
 impl<T: Real> Mlp<T> {
     /// The number of weights and biases.
@@ -61,7 +62,7 @@ impl<T: Real> Mlp<T> {
         net.set_parameters(
             &self.parameters().iter().map(|x| U::of(x.as_f64())).collect::<Vec<_>>(),
         )?;
-        let cast = |scaling: &super::Scaling<T>| Persist::from_record(scaling.to_record()?);
+        let cast = |scaling: &Scaling<T>| Persist::from_record(scaling.to_record()?);
         net.input_scaling = self.input_scaling().map(cast).transpose()?;
         net.output_scaling = self.output_scaling().map(cast).transpose()?;
         Ok(net)
@@ -127,8 +128,9 @@ fn blend_vectors<S: Simd, T: Real>(simd: S, own: &mut [T], other: &[T], fraction
     let lanes = lanes::<T, S>();
     for (own, other) in own.chunks_exact_mut(lanes).zip(other.chunks_exact(lanes)) {
         let (a, b) = (load(simd, own, 0), load(simd, other, 0));
+        // A weight that follows a zero would otherwise end as a subnormal, and stay one.
+        let mixed = (a * (T::ONE - fraction) + b * fraction).flush_tiny();
         // Rounding must not carry the result past either end: it could overflow there.
-        let mixed = a * (T::ONE - fraction) + b * fraction;
         store(mixed.max(a.min(b)).min(a.max(b)), own, 0);
     }
 }

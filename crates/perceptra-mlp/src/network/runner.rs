@@ -51,6 +51,9 @@ impl<T: Real> Runner<T> {
 
     /// Writes the outputs for each sample to `outputs`, one sample after another; after an error,
     /// only some may be written. To use several threads, call [`Mlp::forward_batch`].
+    ///
+    /// Arrays and a [`Batch`](perceptra_core::Batch) are read in place. A list of `Vec`s or slices
+    /// is first copied into one, which does allocate.
     pub fn forward_batch<'a>(
         &mut self,
         inputs: impl IntoBatch<'a, T>,

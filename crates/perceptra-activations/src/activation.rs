@@ -11,7 +11,8 @@ use crate::kernels;
 /// A transfer function, from a layer's net input `n` to its output.
 ///
 /// Every built-in function turns NaN into NaN, and a finite input into a finite value and slope
-/// unless the true value is out of range. At a corner, the slope is that of the flatter side.
+/// unless the true value is out of range. At a corner, the slope is that of the flat side or, for
+/// the leaky ReLU and the ELU, of the negative side.
 ///
 /// ```
 /// use perceptra_activations::Activation;

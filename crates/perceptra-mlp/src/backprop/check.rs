@@ -24,12 +24,13 @@ pub struct GradientCheck {
     pub analytic: f64,
     /// Its slope by central differences.
     pub numeric: f64,
-    /// Their difference, over the largest slope of any parameter.
+    /// How far `analytic` lies outside the slopes just left and just right of the parameter, over
+    /// the largest slope of any parameter.
     pub error: f64,
 }
 
 impl GradientCheck {
-    /// Whether the error is below 1e-5, which rounding alone stays well under.
+    /// Whether the error is below 1e-5.
     pub fn passed(&self) -> bool {
         self.error < 1e-5
     }
@@ -38,8 +39,9 @@ impl GradientCheck {
 /// Compares backprop with central differences, in `f64` whatever the network's float. Use it on a
 /// custom activation or loss, with a small network: it takes two passes for each parameter.
 ///
-/// A net input right at a corner, such as ReLU's at 0, has no slope to agree on. Frozen layers
-/// are checked too.
+/// Frozen layers are checked too. A right gradient can still fail if several net inputs lie
+/// exactly at a corner, such as ReLU's at 0, or if targets far larger than the outputs drown the
+/// differences in rounding.
 pub fn check_gradients<'a, T: Real>(
     net: &Mlp<T>,
     inputs: impl IntoBatch<'a, T>,
@@ -56,12 +58,13 @@ pub fn check_gradients<'a, T: Real>(
     let data = Dataset::new(widen(inputs.into_batch()?)?, targets)?;
     let mut net = net.cast::<f64>()?;
     net.freeze(0..0)?;
-    let slopes = net.gradients(&data.inputs, &data.targets, loss)?.1.to_vec();
+    let (at_centre, slopes) = net.gradients(&data.inputs, &data.targets, loss)?;
 
     let (objective, mut evaluator) = (Objective::new(&net, &data, loss)?, Evaluator::default());
     let mut parameters = net.parameters();
-    let (mut worst, mut largest) = (GradientCheck::default(), f64::MIN_POSITIVE);
-    for (parameter, analytic) in slopes.into_iter().enumerate() {
+    let mut worst = GradientCheck { error: f64::NEG_INFINITY, ..GradientCheck::default() };
+    let mut largest = f64::MIN_POSITIVE;
+    for (parameter, analytic) in slopes.to_vec().into_iter().enumerate() {
         let centre = parameters[parameter];
         let step = 1e-6 * centre.abs().max(1.0);
         let mut loss_at = |value| {
@@ -69,13 +72,17 @@ pub fn check_gradients<'a, T: Real>(
             net.set_parameters(&parameters)?;
             evaluator.loss(&net, &objective)
         };
-        let numeric = (loss_at(centre + step)? - loss_at(centre - step)?) / (2.0 * step);
+        let left = (at_centre - loss_at(centre - step)?) / step;
+        let right = (loss_at(centre + step)? - at_centre) / step;
         parameters[parameter] = centre;
+        let numeric = (left + right) / 2.0;
         largest = largest.max(analytic.abs()).max(numeric.abs());
-        let error = (analytic - numeric).abs();
+        // At a minimum, the bend between the two sides is all that there is to measure.
+        let error = (analytic - numeric).abs() - (right - left).abs() / 2.0;
         if error > worst.error || error.is_nan() {
             worst = GradientCheck { parameter, analytic, numeric, error };
         }
     }
-    Ok(GradientCheck { error: worst.error / largest, ..worst })
+    let error = if worst.error < 0.0 { 0.0 } else { worst.error / largest };
+    Ok(GradientCheck { error, ..worst })
 }

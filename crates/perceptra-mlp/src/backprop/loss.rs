@@ -7,7 +7,8 @@ use core::fmt::Debug;
 ///
 /// The two cross-entropies are computed from logits, so they stay accurate when the network is
 /// very sure. The last layer may give logits (`Linear`) or probabilities (`Sigmoid` for binary,
-/// `Softmax` or `LogSoftmax` for softmax): the function is applied exactly once either way.
+/// `Softmax` or `LogSoftmax` for softmax): the function is applied exactly once either way. Any
+/// other activation's outputs are taken as logits.
 ///
 /// ```
 /// use perceptra_mlp::{Activation, Dense, Loss, Mlp};
@@ -74,7 +75,8 @@ impl Loss {
 /// ```
 pub trait CustomLoss: CloneLoss + Debug + Send + Sync {
     /// Returns the loss of one sample, and writes its slope with respect to each output to
-    /// `gradient`, which starts as zeros. `output` is what the last activation gave.
+    /// `gradient`, which starts as zeros. `output` is what the last activation gave; if the
+    /// network scales its outputs, `target` is in those same units.
     fn evaluate(&self, output: &[f64], target: &[f64], gradient: &mut [f64]) -> f64;
 }
 

@@ -36,7 +36,10 @@ fn loss_and_slope<S: Simd, V: Floats<S>>(formula: Formula, y: V, t: V) -> (V, V)
     let (error, zero, one) = (y - t, y.constant(0.0), y.constant(1.0));
     match formula {
         Formula::Squared => (error * error, error + error),
-        Formula::Absolute => (error.abs(), error.simd_eq(zero).select(zero, one.copysign(error))),
+        // Where the size is not positive, the error is 0 or NaN, and so is the slope.
+        Formula::Absolute => {
+            (error.abs(), error.abs().simd_gt(zero).select(one.copysign(error), error))
+        }
         Formula::Huber(delta) => {
             let slope = error.at_least(y.constant(-delta)).at_most(y.constant(delta));
             (slope * (error - slope * y.constant(0.5)), slope)

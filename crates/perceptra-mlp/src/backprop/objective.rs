@@ -28,7 +28,7 @@ pub(crate) struct Objective<'o, T: Real> {
     measure: Measure<'o>,
     /// Whether the loss itself applies the network's last activation.
     logits: bool,
-    /// The part of each class's target that is spread evenly over all classes.
+    /// The part of each class or probability that is spread evenly over all classes.
     pub(crate) label_smoothing: f64,
 }
 
@@ -82,21 +82,27 @@ impl<'o, T: Real> Objective<'o, T> {
     pub(crate) fn write_target(&self, sample: usize, row: &mut [T]) {
         match &self.data.targets {
             Targets::Values(values) => row.copy_from_slice(&values[sample]),
+            Targets::Classes(classes) if row.len() == 1 => row[0] = T::from(classes[sample] == 1),
             Targets::Classes(classes) => {
-                let binary = row.len() == 1
-                    || matches!(self.measure, Measure::Builtin(Formula::BinaryCrossEntropy));
-                let floor = self.label_smoothing / if binary { 2.0 } else { row.len() as f64 };
-                row.fill(T::of(floor));
-                let hot = if row.len() == 1 {
-                    classes[sample].checked_sub(1)
-                } else {
-                    Some(classes[sample])
-                };
-                if let Some(hot) = hot {
-                    row[hot] = T::of(floor + 1.0 - self.label_smoothing);
-                }
+                row.fill(T::ZERO);
+                row[classes[sample]] = T::ONE;
             }
         }
+        if self.label_smoothing > 0.0 {
+            self.smooth(row);
+        }
+    }
+
+    fn smooth(&self, target: &mut [T]) {
+        let classes = match (self.measure, &self.data.targets) {
+            (Measure::Builtin(Formula::BinaryCrossEntropy), _) => 2,
+            (Measure::Builtin(Formula::SoftmaxCrossEntropy), _) | (_, Targets::Classes(_)) => {
+                target.len().max(2)
+            }
+            (_, Targets::Values(_)) => return,
+        };
+        let (kept, floor) = (1.0 - self.label_smoothing, self.label_smoothing / classes as f64);
+        target.iter_mut().for_each(|value| *value = T::of(floor + kept * value.as_f64()));
     }
 }
 

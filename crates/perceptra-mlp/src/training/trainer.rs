@@ -107,7 +107,8 @@ impl<T: Real> Trainer<T> {
         self
     }
 
-    /// How the learning rate changes. By default it is constant.
+    /// How the learning rate changes. By default it is constant. The schedule runs on from call to
+    /// call, so once a cosine has reached zero, further calls learn nothing.
     pub fn schedule(mut self, schedule: Schedule) -> Self {
         self.settings.schedule = schedule;
         self
@@ -133,7 +134,8 @@ impl<T: Real> Trainer<T> {
         self
     }
 
-    /// Spreads this fraction of each class index's target evenly over all classes.
+    /// Spreads this fraction of each target evenly over all classes, whether it is a class index
+    /// or the probabilities of a cross-entropy. Other targets are left as they are.
     pub fn label_smoothing(mut self, fraction: f64) -> Self {
         self.settings.label_smoothing = fraction;
         self
@@ -151,9 +153,10 @@ impl<T: Real> Trainer<T> {
     }
 
     /// Takes one step on all of these samples, and returns their mean loss from before it. Once
-    /// warm, it does not allocate.
+    /// warm, it does not allocate, unless it is large enough to be shared among threads.
     ///
-    /// A failed step leaves the network as it was.
+    /// A failed step leaves the network as it was. After a divergence, the optimizer may have
+    /// forgotten its past.
     #[doc(alias = "partial_fit", alias = "adapt")]
     pub fn step<'a>(
         &mut self,

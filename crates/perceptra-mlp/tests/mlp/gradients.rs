@@ -209,3 +209,40 @@ fn a_step_function_is_an_error_that_names_its_layer() {
     net.freeze(..2).unwrap();
     assert!(net.gradients(&[[1.0]], &[[1.0]], &Loss::Auto).is_ok());
 }
+
+#[test]
+fn a_right_gradient_passes_the_check_at_a_minimum_and_at_a_corner() -> Result<()> {
+    let (net, inputs) = (network::<f64>(&[2, 3, 1], Tanh, Sigmoid), samples(1, 4, 2));
+    let check = check_gradients(&net, &inputs, net.forward_batch(&inputs)?, &Loss::Squared)?;
+    assert!(check.passed(), "{check:?}");
+    let corner = layer(&[[1.0]], &[0.0], Relu);
+    let check = check_gradients(&corner, &[[0.0]], &[[1.0]], &Loss::Squared)?;
+    assert!(check.passed(), "{check:?}");
+    Ok(())
+}
+
+#[test]
+fn no_loss_gives_nan_a_slope() -> Result<()> {
+    // The scaled input overflows, and infinity times zero is NaN.
+    let mut net = layer(&[[0.0_f32], [0.0]], &[0.0; 2], Linear);
+    net.set_input_scaling(Scaling::new(&[0.0], &[0.5])?)?;
+    for loss in [
+        Loss::Squared,
+        Loss::Absolute,
+        Loss::Huber { delta: 1.0 },
+        Loss::BinaryCrossEntropy,
+        Loss::SoftmaxCrossEntropy,
+    ] {
+        let (value, slopes) = net.gradients(&[[f32::MAX]], &[0], &loss)?;
+        assert!(value.is_nan() && slopes.to_vec().iter().all(|slope| slope.is_nan()), "{loss:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_custom_loss_is_averaged_over_the_samples() -> Result<()> {
+    let net = layer(&[[1.0]], &[0.0], Linear);
+    let (loss, slopes) = net.gradients(&[[1.0], [2.0]], &[[0.0]; 2], &Loss::custom(Quartic))?;
+    assert_eq!((loss, slopes.to_vec()), (8.5, vec![34.0, 18.0]));
+    Ok(())
+}

@@ -4,6 +4,7 @@ mod allocation;
 mod bad_input;
 mod forward;
 mod gradients;
+mod own_loops;
 mod pytorch;
 mod training;
 

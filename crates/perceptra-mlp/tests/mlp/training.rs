@@ -2,6 +2,7 @@ use std::ops::ControlFlow;
 
 use perceptra_core::{Batch, Error, Persist, Result, StopReason};
 use perceptra_mlp::Activation::*;
+use perceptra_mlp::Targets;
 use perceptra_mlp::prelude::*;
 
 use crate::{assert_close, layer, network, samples, scaled};
@@ -264,4 +265,72 @@ fn results_do_not_depend_on_the_number_of_threads() {
         })
     });
     assert!(results[0] == results[1] && results[0] == results[2]);
+}
+
+#[test]
+fn adam_starts_afresh_on_a_layer_that_was_frozen() -> Result<()> {
+    let mut network = network::<f64>(&[1, 1, 1], Linear, Linear);
+    let mut trainer = Trainer::new(Adam::new(0.001)).epochs(500);
+    network.freeze(..1)?;
+    trainer.fit(&mut network, &[[1.0]], &[[100.0]])?;
+    network.freeze(0..0)?;
+    let Checkpoint { mut network, mut trainer } =
+        Checkpoint::<f64>::from_record(Checkpoint { network, trainer }.to_record()?)?;
+    // Under a steady slope, each of Adam's steps is as long as the rate.
+    for _ in 0..3 {
+        let before = network.parameters()[0];
+        trainer.step(&mut network, &[[1.0]], &[[100.0]])?;
+        assert_close(&[(network.parameters()[0] - before).abs() / 0.001], &[1.0], 0.01);
+    }
+    Ok(())
+}
+
+#[test]
+fn one_hot_rows_are_smoothed_as_classes_are_and_regression_targets_are_not() -> Result<()> {
+    let step = |last, smoothing, targets: Targets<'_, f64>| {
+        let mut trainer = Trainer::new(Sgd::new(1.0)).label_smoothing(smoothing);
+        if last == Sigmoid {
+            trainer = trainer.loss(Loss::BinaryCrossEntropy);
+        }
+        trainer.step(&mut network(&[1, 3], last, last), &[[0.5]], targets)
+    };
+    let row = || Batch::from_flat(&[0.0, 1.0, 0.0], 3).map(Targets::Values);
+    for last in [Softmax, Sigmoid] {
+        assert_close(
+            &[step(last, 0.3, row()?)?],
+            &[step(last, 0.3, Targets::Classes(&[1]))?],
+            1e-12,
+        );
+    }
+    assert_eq!(step(Linear, 0.3, row()?)?, step(Linear, 0.0, row()?)?);
+    Ok(())
+}
+
+#[test]
+fn divergence_counts_steps_from_one_whatever_overflows() {
+    // First the loss overflows, then only the new weight.
+    for (rate, size) in [(0.1, 1e30), (1e30, 1e6)] {
+        let mut net = layer(&[[0.5_f32]], &[0.0], Linear);
+        let stepped = Trainer::new(Sgd::new(rate)).step(&mut net, &[[size]], &[[size]]);
+        assert_eq!(stepped, Err(Error::Diverged { what: "training", step: 1 }));
+    }
+}
+
+#[test]
+fn a_checkpoint_with_a_negative_mean_square_is_refused() -> Result<()> {
+    let (mut network, mut trainer) =
+        (layer(&[[0.5]], &[0.0], Linear), Trainer::new(Adam::new(0.1)));
+    trainer.step(&mut network, &[[1.0]], &[[1.0]])?;
+    let mut record = Checkpoint { network, trainer }.to_record()?;
+    record.put_vector("squares", &[1.0, -1.0]);
+    assert!(Checkpoint::<f64>::from_record(record).is_err());
+    Ok(())
+}
+
+#[test]
+fn dropout_spares_the_outputs() -> Result<()> {
+    let mut net = layer(&[[1.0]], &[0.0], Linear);
+    let loss = Trainer::new(Sgd::new(0.1)).dropout(0.5).step(&mut net, &[[1.0]; 9], &[[1.0]; 9])?;
+    assert_eq!(loss, 0.0);
+    Ok(())
 }

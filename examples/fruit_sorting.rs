@@ -82,7 +82,7 @@ fn sort_fruit(arguments: &Arguments) -> anyhow::Result<()> {
     };
     let hopfield_weights = [[0.2, 0.0, 0.0], [0.0, 1.2, 0.0], [0.0, 0.0, 0.2]];
     let sorters = Sorters {
-        by_hand: Perceptron::new(&[[0.0, 1.0, 0.0]], &[0.0], Activation::Hardlims)?,
+        by_hand: Perceptron::from_rows(&[[0.0, 1.0, 0.0]], &[0.0], Activation::Hardlims)?,
         learnt: learn()?,
         hamming: HammingNetwork::new(&[ORANGE, APPLE])?,
         hopfield: ContinuousHopfield::from_rows(&hopfield_weights, &[0.9, 0.0, -0.9])?,
@@ -107,7 +107,7 @@ fn sort_fruit(arguments: &Arguments) -> anyhow::Result<()> {
 
 /// The perceptron rule, on the two prototypes in turn, until it gets both right.
 fn learn() -> perceptra::Result<Perceptron<f64>> {
-    let mut net = Perceptron::new(&[[0.5, -1.0, -0.5]], &[0.5], Activation::Hardlim)?;
+    let mut net = Perceptron::from_rows(&[[0.5, -1.0, -0.5]], &[0.5], Activation::Hardlim)?;
     let describe = |net: &Perceptron<f64>| {
         format!("W = {}, b = {}", show(net.weights().as_slice()), net.bias()[0])
     };

@@ -11,7 +11,7 @@ use perceptra_core::{Error, Real, Result, check};
 /// use perceptra_activations::Activation;
 /// use perceptra_perceptron::Perceptron;
 ///
-/// let boundary = Perceptron::<f64>::new(&[[0.0, 2.0]], &[-2.0], Activation::Hardlim)?.boundary(0)?;
+/// let boundary = Perceptron::<f64>::from_rows(&[[0.0, 2.0]], &[-2.0], Activation::Hardlim)?.boundary(0)?;
 /// assert_eq!((boundary.normal(), boundary.offset()), (&[0.0, 1.0][..], -1.0));
 /// assert_eq!(boundary.distance(&[7.0, -2.0])?, -3.0);
 /// assert_eq!(boundary.nearest(&[7.0, -2.0])?, [7.0, 1.0]);

@@ -134,8 +134,10 @@ impl<T: Real> PerceptronBuilder<KernelPerceptron<T>> {
         }
         let weights =
             Batch::from_fn(counts.rows, kept.len(), |neuron, i| counts.row(neuron)[kept[i]])?;
-        let classifier =
-            PerceptronClassifier::new(LinearModel::new(weights, dual.bias())?, &start.labels)?;
+        let classifier = PerceptronClassifier::new(
+            LinearModel::from_rows(weights, dual.bias())?,
+            &start.labels,
+        )?;
         let support = Landmarks::new(kernel, &inputs.select(&kept)?)?;
         Ok((KernelPerceptron { support, classifier }, report))
     }

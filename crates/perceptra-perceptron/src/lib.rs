@@ -26,7 +26,7 @@ mod rule;
 mod schedule;
 
 pub use adaline::{AdalineBuilder, AdalineReport};
-pub use least_squares::{LeastSquares, LeastSquaresReport};
+pub use least_squares::{LeastSquaresReport, LinearModelBuilder};
 pub use prelude::*;
 pub use rule::{PerceptronBuilder, PerceptronReport};
 

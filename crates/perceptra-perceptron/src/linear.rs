@@ -4,11 +4,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use perceptra_core::grid::{Grid, View};
-use perceptra_core::nalgebra::DMatrix;
+use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::simd::{self, prelude::*};
 use perceptra_core::{Batch, IntoBatch, Persist, Real, Record, Result, check, kernel, parallel};
 
-use crate::LeastSquares;
+use crate::LinearModelBuilder;
 
 /// Samples that a thread takes at a time.
 const CHUNK: usize = 256;
@@ -32,7 +32,12 @@ pub struct LinearModel<T: Real> {
 
 impl<T: Real> LinearModel<T> {
     /// A layer with a row of `weights` and a `bias` for each neuron.
-    pub fn new<'a>(weights: impl IntoBatch<'a, T>, bias: &[T]) -> Result<Self> {
+    pub fn new(weights: DMatrix<T>, bias: DVector<T>) -> Result<Self> {
+        Self::from_rows(Batch::from_rows(&weights)?, bias.as_slice())
+    }
+
+    /// A layer from a list of weights for each neuron, with no need for nalgebra.
+    pub fn from_rows<'a>(weights: impl IntoBatch<'a, T>, bias: &[T]) -> Result<Self> {
         let rows = weights.into_batch()?;
         rows.check("the weights", rows.width())?;
         check::size("biases", rows.len(), bias.len())?;
@@ -42,8 +47,8 @@ impl<T: Real> LinearModel<T> {
     }
 
     /// Settings for a least-squares fit.
-    pub fn builder() -> LeastSquares<T> {
-        LeastSquares::default()
+    pub fn builder() -> LinearModelBuilder<T> {
+        LinearModelBuilder::new()
     }
 
     pub(crate) fn zeros(inputs: usize, outputs: usize) -> Result<Self> {
@@ -184,7 +189,7 @@ impl<T: Real> Persist for LinearModel<T> {
 
     fn read(record: &mut Record) -> Result<Self> {
         let ([_, inputs], weights) = record.take_tensor::<T, 2>("weight")?;
-        Self::new(Batch::from_vec(weights, inputs)?, &record.take_vector("bias")?)
+        Self::from_rows(Batch::from_vec(weights, inputs)?, &record.take_vector("bias")?)
     }
 }
 

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use perceptra_activations::Activation;
 use perceptra_core::grid::View;
+use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
 
 use crate::linear::{layer_methods, paired};
@@ -36,12 +37,17 @@ pub struct Perceptron<T: Real> {
 impl<T: Real> Perceptron<T> {
     /// A perceptron with a row of `weights` and a `bias` for each neuron. The `activation` is
     /// `Hardlim` or `Hardlims`.
-    pub fn new<'a>(
+    pub fn new(weights: DMatrix<T>, bias: DVector<T>, activation: Activation) -> Result<Self> {
+        Self::from_layer(LinearModel::new(weights, bias)?, activation)
+    }
+
+    /// A perceptron from a list of weights for each neuron, with no need for nalgebra.
+    pub fn from_rows<'a>(
         weights: impl IntoBatch<'a, T>,
         bias: &[T],
         activation: Activation,
     ) -> Result<Self> {
-        Self::from_layer(LinearModel::new(weights, bias)?, activation)
+        Self::from_layer(LinearModel::from_rows(weights, bias)?, activation)
     }
 
     /// A perceptron that knows nothing yet, to be taught by [`step`](Self::step).

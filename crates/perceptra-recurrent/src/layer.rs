@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use perceptra_activations::{Activation, kernels};
 use perceptra_core::grid::Grid;
-use perceptra_core::nalgebra::DMatrix;
+use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
 use perceptra_mlp::{Dense, Mlp, Runner};
 
@@ -18,7 +18,7 @@ use crate::IntoSignal;
 /// use perceptra_activations::Activation;
 /// use perceptra_recurrent::RecurrentLayer;
 ///
-/// let mut leaky = RecurrentLayer::<f32>::new(&[[0.5]], &[[1.0]], &[0.0], Activation::Linear)?;
+/// let mut leaky = RecurrentLayer::<f32>::from_rows(&[[0.5]], &[[1.0]], &[0.0], Activation::Linear)?;
 /// assert_eq!(leaky.run(&[8.0, 0.0, 0.0])?.as_flat(), [8.0, 4.0, 2.0]);
 /// leaky.reset();
 /// assert_eq!(leaky.step(&[1.0])?, [1.0]);
@@ -39,7 +39,18 @@ pub struct RecurrentLayer<T: Real> {
 impl<T: Real> RecurrentLayer<T> {
     /// A layer with `feedback` weights `W` and `input` weights `U`, each with a row for each
     /// neuron. The activation must treat each neuron alone.
-    pub fn new<'a, 'b>(
+    pub fn new(
+        feedback: DMatrix<T>,
+        input: DMatrix<T>,
+        bias: DVector<T>,
+        activation: Activation,
+    ) -> Result<Self> {
+        let (feedback, input) = (Batch::from_rows(&feedback)?, Batch::from_rows(&input)?);
+        Self::from_rows(feedback, input, bias.as_slice(), activation)
+    }
+
+    /// A layer from lists of weights for each neuron, with no need for nalgebra.
+    pub fn from_rows<'a, 'b>(
         feedback: impl IntoBatch<'a, T>,
         input: impl IntoBatch<'b, T>,
         bias: &[T],
@@ -203,10 +214,12 @@ impl<T: Real> Persist for RecurrentLayer<T> {
     }
 
     fn read(record: &mut Record) -> Result<Self> {
-        let mut rows = |name| Batch::from_rows(&record.take_matrix::<T>(name)?);
-        let (feedback, input) = (rows("feedback_weight")?, rows("input_weight")?);
-        let mut layer =
-            Self::new(feedback, input, &record.take_vector("bias")?, record.take("activation")?)?;
+        let mut layer = Self::new(
+            record.take_matrix("feedback_weight")?,
+            record.take_matrix("input_weight")?,
+            record.take_vector("bias")?.into(),
+            record.take("activation")?,
+        )?;
         layer.set_state(&record.take_vector("state")?)?;
         Ok(layer)
     }

@@ -31,10 +31,10 @@ use crate::linear::paired;
 /// assert!(model.weights().iter().all(|weight| (weight - 1.0).abs() < 1e-12));
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
-#[doc(alias = "pseudoinverse")]
+#[doc(alias("least squares", "pseudoinverse"))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct LeastSquares<T> {
+pub struct LinearModelBuilder<T> {
     ridge: f64,
     bias: bool,
     float: PhantomData<T>,
@@ -58,13 +58,11 @@ pub struct LeastSquaresReport {
     pub loss: f64,
 }
 
-impl<T> Default for LeastSquares<T> {
-    fn default() -> Self {
+impl<T: Real> LinearModelBuilder<T> {
+    pub(crate) fn new() -> Self {
         Self { ridge: 0.0, bias: true, float: PhantomData }
     }
-}
 
-impl<T: Real> LeastSquares<T> {
     /// The penalty on the squared weights; the bias is free. The default is 0.
     pub fn ridge(mut self, ridge: f64) -> Self {
         self.ridge = ridge;

@@ -63,7 +63,7 @@ proptest! {
         flag: bool,
     ) {
         let fitted = Perceptron::builder().variant(variant).epochs(epochs).fit(&inputs, &targets);
-        let made = [fitted.map(|fit| fit.0), Perceptron::new(&inputs, &target, activation), Perceptron::zeros(columns, rows, activation)];
+        let made = [fitted.map(|fit| fit.0), Perceptron::from_rows(&inputs, &target, activation), Perceptron::zeros(columns, rows, activation)];
         for mut net in made.into_iter().flatten() {
             assert_finite(net.predict(&probe));
             assert_finite(net.predict_batch(&targets).map(Batch::into_vec));
@@ -74,7 +74,7 @@ proptest! {
         }
 
         let fitted = PerceptronClassifier::builder().variant(variant).epochs(epochs).fit(&inputs, &labels);
-        let given = LinearModel::new(&inputs, &target).and_then(|layer| PerceptronClassifier::new(layer, &labels));
+        let given = LinearModel::from_rows(&inputs, &target).and_then(|layer| PerceptronClassifier::new(layer, &labels));
         for mut net in [fitted.map(|fit| fit.0), given, PerceptronClassifier::zeros(columns, rows)].into_iter().flatten() {
             prop_assert!(net.predict(&probe).is_err() || probe.iter().all(|x| x.is_finite()));
             assert_finite(net.forward_batch(&targets).map(Batch::into_vec));
@@ -109,7 +109,7 @@ proptest! {
 
 #[test]
 fn messages_name_the_cause() {
-    let net = Perceptron::new(&[[1e200, 1e200]], &[0.0], Activation::Hardlim).unwrap();
+    let net = Perceptron::from_rows(&[[1e200, 1e200]], &[0.0], Activation::Hardlim).unwrap();
     for (error, message) in [
         (net.predict(&[1.0, f64::NAN]).err(), "the input must be finite, but value 1 is NaN"),
         (net.predict(&[1e200, 0.0]).err(), "Wp + b must be finite, but value 0 is inf"),

@@ -3,13 +3,14 @@
 use approx::assert_abs_diff_eq;
 use perceptra_activations::Activation;
 use perceptra_core::StopReason;
+use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_perceptron::prelude::*;
 
 use crate::{APPLE, CORNERS, ORANGE, XOR};
 
 #[test]
 fn a_hand_set_perceptron_sorts_fruit_by_texture_alone() {
-    let sorter = Perceptron::new(&[[0.0, 1.0, 0.0]], &[0.0], Activation::Hardlims).unwrap();
+    let sorter = Perceptron::from_rows(&[[0.0, 1.0, 0.0]], &[0.0], Activation::Hardlims).unwrap();
     let boundary = sorter.boundary(0).unwrap();
     for fruit in 0..8 {
         let fruit = [1, 2, 4].map(|bit| if fruit & bit == 0 { -1.0 } else { 1.0 });
@@ -20,9 +21,17 @@ fn a_hand_set_perceptron_sorts_fruit_by_texture_alone() {
 }
 
 #[test]
+fn a_matrix_has_a_row_for_each_neuron() {
+    let (weights, bias) = (DMatrix::from_row_slice(2, 2, &[1.0, 2.0, 3.0, 4.0]), vec![0.5, 0.0]);
+    let net = Perceptron::new(weights.clone(), DVector::from(bias), Activation::Hardlim).unwrap();
+    assert_eq!(net.forward(&[1.0, 10.0]).unwrap(), [21.5, 43.0]);
+    assert_eq!(net.weights(), weights);
+}
+
+#[test]
 fn a_net_input_of_zero_fires() {
     for (activation, low) in [(Activation::Hardlim, 0.0), (Activation::Hardlims, -1.0)] {
-        let neuron = Perceptron::new(&[[1.0]], &[0.0], activation).unwrap();
+        let neuron = Perceptron::from_rows(&[[1.0]], &[0.0], activation).unwrap();
         assert_eq!(
             neuron.predict_batch(&[[0.0], [-0.0], [-1e-30]]).unwrap().as_flat(),
             [1.0, 1.0, low]
@@ -32,7 +41,7 @@ fn a_net_input_of_zero_fires() {
 
 #[test]
 fn the_rule_learns_the_fruit_in_three_corrections() {
-    let start = Perceptron::new(&[[0.5, -1.0, -0.5]], &[0.5], Activation::Hardlim).unwrap();
+    let start = Perceptron::from_rows(&[[0.5, -1.0, -0.5]], &[0.5], Activation::Hardlim).unwrap();
     let mut net = start.clone();
     for (fruit, target, corrected, weights, bias) in [
         (ORANGE, 0.0, true, [-0.5, 0.0, 0.5], -0.5),

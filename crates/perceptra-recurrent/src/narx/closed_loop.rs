@@ -65,7 +65,7 @@ impl<T: Real> Narx<T> {
     ) -> Result<ClosedLoopReport> {
         check::at_least_one("the horizon", horizon)?;
         self.check_series(series, 1)?;
-        let horizon = horizon.min(series.len() - self.memory());
+        let horizon = horizon.min(series.len() - self.longest_delay());
         let shorter =
             core::iter::successors(Some(FIRST_SEGMENT), |length| length.checked_mul(GROWTH));
         let segments: Vec<usize> =

@@ -32,19 +32,18 @@ impl Delays {
         self.outputs.iter().try_for_each(|&delay| check::at_least_one("an output delay", delay))
     }
 
-    /// The longest delay.
-    pub(super) fn memory(&self) -> usize {
+    pub(super) fn longest(&self) -> usize {
         self.outputs.iter().chain(&self.inputs).copied().max().unwrap_or(0)
     }
 
-    /// The series has an input exactly if there are input delays, and `steps` beyond the memory.
+    /// The series has an input exactly if there are input delays, and `steps` beyond the longest delay.
     pub(super) fn check_series<T: Real>(
         &self,
         series: &TimeSeries<'_, T>,
         steps: usize,
     ) -> Result<()> {
-        let (memory, found) = (self.memory(), series.len());
-        let needed = memory.saturating_add(steps);
+        let (longest, found) = (self.longest(), series.len());
+        let needed = longest.saturating_add(steps);
         match (self.inputs.is_empty(), series.inputs()) {
             (true, Some(_)) => {
                 Err(Error::invalid("the series has an input, but no input delays are set"))
@@ -53,7 +52,7 @@ impl Delays {
                 Err(Error::invalid("input delays are set, but the series has no input"))
             }
             _ if found < needed => Err(Error::invalid(format!(
-                "the series is too short: a delay of {memory} needs {needed} time steps, and it has {found}"
+                "the series is too short: a delay of {longest} needs {needed} time steps, and it has {found}"
             ))),
             _ => Ok(()),
         }
@@ -77,7 +76,7 @@ impl Delays {
         series: &TimeSeries<'_, T>,
     ) -> Result<(Batch<'static, T>, Batch<'static, T>)> {
         self.check_series(series, 1)?;
-        let (outputs, steps) = (series.outputs(), self.memory()..series.len());
+        let (outputs, steps) = (series.outputs(), self.longest()..series.len());
         let fed_back = self.outputs.len().saturating_mul(outputs.width());
         let width = fed_back.saturating_add(self.inputs.len().saturating_mul(series.input_width()));
         let mut regressors =

@@ -89,9 +89,9 @@ impl<T: Real> Narx<T> {
         &self.delays.inputs
     }
 
-    /// The longest delay: how many past steps a prediction needs.
-    pub fn memory(&self) -> usize {
-        self.delays.memory()
+    /// How many past time steps a prediction needs.
+    pub fn longest_delay(&self) -> usize {
+        self.delays.longest()
     }
 
     /// `f`.
@@ -99,7 +99,7 @@ impl<T: Real> Narx<T> {
         &self.net
     }
 
-    /// The network's open-loop inputs and targets, for each step from [`memory`](Self::memory) on.
+    /// The network's open-loop inputs and targets, for each step from [`longest_delay`](Self::longest_delay) on.
     #[doc(alias = "preparets")]
     pub fn samples(
         &self,
@@ -120,7 +120,7 @@ impl<T: Real> Narx<T> {
         trainer.fit(&mut self.net, &inputs, &targets)
     }
 
-    /// Each output from step [`memory`](Self::memory) on, predicted from the measured past.
+    /// Each output from step [`longest_delay`](Self::longest_delay) on, predicted from the measured past.
     #[doc(alias = "predict")]
     pub fn one_step_ahead(&self, series: &TimeSeries<'_, T>) -> Result<Batch<'static, T>> {
         let predictions = self.net.forward_batch(self.samples(series)?.0)?;

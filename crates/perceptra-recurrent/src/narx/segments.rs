@@ -42,7 +42,7 @@ impl<'a, T: Real> Segments<'a, T> {
         series: &'a TimeSeries<'a, T>,
         length: usize,
     ) -> Result<Self> {
-        let sides = [series.len() - model.memory(), model.net.inputs()];
+        let sides = [series.len() - model.longest_delay(), model.net.inputs()];
         Ok(Self {
             length,
             model,
@@ -61,7 +61,7 @@ impl<'a, T: Real> Segments<'a, T> {
         self.stream.runner.update_from(&self.net)?;
         self.regressors.clear();
         self.predictions.clear();
-        for start in (self.model.memory()..self.series.len()).step_by(self.length) {
+        for start in (self.model.longest_delay()..self.series.len()).step_by(self.length) {
             self.stream.reset(&self.series.slice(0..start)?)?;
             for time in start..self.series.len().min(start + self.length) {
                 self.predictions.extend_from_slice(self.stream.step(self.series.input(time))?);
@@ -73,7 +73,8 @@ impl<'a, T: Real> Segments<'a, T> {
 
     /// The errors of the last simulation, in the network's own units.
     fn errors(&self) -> impl Iterator<Item = T> {
-        let measured = &self.series.outputs().as_flat()[self.model.memory() * self.units.len()..];
+        let measured =
+            &self.series.outputs().as_flat()[self.model.longest_delay() * self.units.len()..];
         let pairs = self.predictions.iter().zip(measured).zip(self.units.iter().cycle());
         pairs.map(|((&predicted, &measured), &unit)| (predicted - measured) / unit)
     }
@@ -81,7 +82,7 @@ impl<'a, T: Real> Segments<'a, T> {
 
 impl<T: Real> LeastSquares<T> for Segments<'_, T> {
     fn error_count(&self) -> usize {
-        (self.series.len() - self.model.memory()) * self.model.outputs()
+        (self.series.len() - self.model.longest_delay()) * self.model.outputs()
     }
 
     fn mean_squared_error(&mut self, parameters: &[T]) -> Result<f64> {

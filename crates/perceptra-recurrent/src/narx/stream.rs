@@ -81,7 +81,7 @@ impl<T: Real> Past<T> {
 impl<T: Real> NarxStream<T> {
     pub(super) fn new(narx: &Narx<T>, past: &TimeSeries<'_, T>) -> Result<Self> {
         narx.check_series(past, 0)?;
-        let line = |width| TappedDelayLine::new(narx.memory().max(1), width);
+        let line = |width| TappedDelayLine::new(narx.longest_delay().max(1), width);
         let empty = Past {
             delays: narx.delays.clone(),
             outputs: line(narx.outputs())?,
@@ -98,7 +98,7 @@ impl<T: Real> NarxStream<T> {
     pub fn reset(&mut self, past: &TimeSeries<'_, T>) -> Result<()> {
         self.past.delays.check_series(past, 0)?;
         super::check_channels(past, self.past.input_width(), self.past.outputs.width())?;
-        for time in past.len() - self.past.delays.memory()..past.len() {
+        for time in past.len() - self.past.delays.longest()..past.len() {
             self.past.push(past.input(time), &past.outputs()[time]);
         }
         self.past.steps = 0;

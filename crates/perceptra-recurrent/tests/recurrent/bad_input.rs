@@ -65,7 +65,7 @@ proptest! {
         if let Ok(mut delay) = Delay::new(&sample) {
             attempt(&mut delay, |delay| delay.step(other.as_flat()).map(Vec::from));
         }
-        if let Ok(mut layer) = RecurrentLayer::new(&p, &t, &sample, activation) {
+        if let Ok(mut layer) = RecurrentLayer::from_rows(&p, &t, &sample, activation) {
             attempt(&mut layer, |layer| layer.set_state(&[x]).map(|()| vec![]));
             attempt(&mut layer, |layer| layer.step(&[y]).map(Vec::from));
             attempt(&mut layer, |layer| layer.run(&other).map(Batch::into_vec));

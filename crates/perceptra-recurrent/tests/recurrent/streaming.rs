@@ -43,7 +43,8 @@ fn the_recurrent_layer_follows_its_equation_at_every_width() {
         for neurons in 1..=35 {
             let (w, u, b) =
                 (noise::<f64>(1, neurons, neurons), noise(2, neurons, 3), noise(3, neurons, 1));
-            let mut layer = RecurrentLayer::new(&w, &u, b.as_flat(), Activation::Sigmoid).unwrap();
+            let mut layer =
+                RecurrentLayer::from_rows(&w, &u, b.as_flat(), Activation::Sigmoid).unwrap();
             assert_eq!(layer.feedback_weights().transpose().as_slice(), w.as_flat());
             assert_eq!(layer.input_weights().transpose().as_slice(), u.as_flat());
             let mut a = DVector::zeros(neurons);
@@ -61,7 +62,7 @@ fn the_recurrent_layer_follows_its_equation_at_every_width() {
 #[test]
 fn a_run_that_overflows_leaves_the_state_alone() {
     let mut layer =
-        RecurrentLayer::<f32>::new(&[[10.0]], &[[1.0]], &[0.0], Activation::Relu).unwrap();
+        RecurrentLayer::<f32>::from_rows(&[[10.0]], &[[1.0]], &[0.0], Activation::Relu).unwrap();
     layer.step(&[2.0]).unwrap();
     assert!(layer.run(&[0.0; 100]).is_err());
     assert_eq!(layer.state(), [2.0]);

@@ -8,6 +8,7 @@ use perceptra_core::{Batch, IntoBatch, Persist, Real, Record, Result, StopReason
 use crate::linear::{layer_methods, paired};
 use crate::lms::{Lms, lms_step};
 use crate::schedule::{Schedule, schedule_setters};
+use crate::standardiser::Standardiser;
 use crate::{LinearModel, LmsRule};
 
 /// A fit that ends with this many times the error that it began with has diverged.
@@ -42,6 +43,16 @@ impl<T: Real> Adaline<T> {
     }
 
     layer_methods!();
+
+    /// Plain or normalised LMS.
+    pub fn rule(&self) -> LmsRule {
+        self.lms.rule
+    }
+
+    /// Sets `W` to zero, so that it learns afresh. The bias stays.
+    pub fn clear_weights(&mut self) {
+        self.layer.weights.padded_mut().fill(T::ZERO);
+    }
 
     /// The learning rate.
     pub fn rate(&self) -> f64 {
@@ -142,17 +153,38 @@ impl<T: Real> AdalineBuilder<T> {
 
     /// Steps through the samples until an epoch leaves the weights as they were, or the epochs
     /// are spent.
+    ///
+    /// Inputs that are far from 0, or far from 1 in size, are standardised for the fit, unless you
+    /// have set a `start`, the plain rule, an `epsilon` or a fixed bias. The model takes raw
+    /// inputs either way.
     pub fn fit<'a, 'b>(
         &self,
         inputs: impl IntoBatch<'a, T>,
         targets: impl IntoBatch<'b, T>,
     ) -> Result<(Adaline<T>, AdalineReport)> {
         let (inputs, targets) = paired(inputs, targets)?;
+        if self.start.is_none()
+            && self.lms.suits_any_units()
+            && let Some(units) = Standardiser::if_needed(&inputs)?
+        {
+            let (net, report) = self.train(&units.apply(&inputs)?, &targets)?;
+            let layer = units.undo(net.layer)?;
+            let loss = layer.mean_squared_error(&inputs, &targets)?;
+            return Ok((Adaline { layer, lms: self.lms }, AdalineReport { loss, ..report }));
+        }
+        self.train(&inputs, &targets)
+    }
+
+    fn train(
+        &self,
+        inputs: &Batch<'_, T>,
+        targets: &Batch<'_, T>,
+    ) -> Result<(Adaline<T>, AdalineReport)> {
         let max_epochs = self.schedule.epochs(inputs.len())?;
         let mut net = self.build(inputs.width(), targets.width())?;
         let untrained = LinearModel::zeros(inputs.width(), targets.width())?;
-        let first_loss = net.layer.mean_squared_error(&inputs, &targets)?;
-        let tolerable = BLOW_UP * first_loss.max(untrained.mean_squared_error(&inputs, &targets)?);
+        let first_loss = net.layer.mean_squared_error(inputs, targets)?;
+        let tolerable = BLOW_UP * first_loss.max(untrained.mean_squared_error(inputs, targets)?);
 
         let mut order: Vec<usize> = (0..inputs.len()).collect();
         let mut errors = vec![T::ZERO; net.outputs()];
@@ -168,7 +200,7 @@ impl<T: Real> AdalineBuilder<T> {
                 stop = StopReason::Converged;
             }
         }
-        match net.layer.mean_squared_error(&inputs, &targets) {
+        match net.layer.mean_squared_error(inputs, targets) {
             Ok(loss) if loss <= tolerable => Ok((net, AdalineReport { stop, epochs, loss })),
             _ => Err(net.lms.diverged()),
         }

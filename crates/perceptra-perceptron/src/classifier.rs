@@ -3,11 +3,10 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use perceptra_core::grid::View;
 use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
 
 use crate::linear::layer_methods;
-use crate::rule::{self, Samples, Teacher, winner};
+use crate::rule::{self, Teacher, winner};
 use crate::{
     DecisionBoundary, LinearModel, PerceptronBuilder, PerceptronReport, PerceptronVariant,
 };
@@ -155,8 +154,8 @@ impl<T: Real> PerceptronBuilder<PerceptronClassifier<T>> {
         };
         check::size("values in each input", start.inputs(), inputs.width())?;
         let classes = start.classes(labels)?;
-        let samples = Samples::Plain(View::from_batch(&inputs));
-        let (layer, report) = self.train(start.layer, samples, Teacher::Classes(&classes))?;
+        let (layer, report) =
+            self.train_linear(start.layer, &inputs, Teacher::Classes(&classes))?;
         Ok((PerceptronClassifier { layer, labels: start.labels }, report))
     }
 }

@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 use perceptra_core::{Batch, IntoBatch, Persist, Real, Record, Result, check, parallel};
 
 use crate::classifier::labelled;
-use crate::kernels::{Dual, Landmarks};
-use crate::rule::{Samples, Teacher};
+use crate::kernels::Landmarks;
+use crate::rule::{Dual, Samples, Teacher};
+use crate::standardiser::Standardiser;
 use crate::{
     LinearModel, PerceptronBuilder, PerceptronClassifier, PerceptronKernel, PerceptronReport,
     PerceptronVariant,
@@ -57,6 +58,12 @@ impl<T: Real> KernelPerceptron<T> {
         self.support.kernel
     }
 
+    /// What each input is divided by before the kernel sees it: 1, unless the default kernel
+    /// met inputs that needed [standardising](PerceptronBuilder::standardise).
+    pub fn input_scales(&self) -> &[T] {
+        &self.support.scales
+    }
+
     /// A copy of the training samples that it keeps.
     pub fn support_vectors(&self) -> Result<Batch<'static, T>> {
         self.support.points()
@@ -93,7 +100,7 @@ impl<T: Real> KernelPerceptron<T> {
 
     /// The net inputs for samples that lie one after another.
     fn net_inputs(&self, inputs: &[T]) -> Result<Vec<T>> {
-        let mut scratch = self.support.scratch();
+        let mut scratch = vec![T::ZERO; self.support.room()];
         let mut net = vec![T::ZERO; inputs.len() / self.inputs() * self.outputs()];
         for (input, net) in inputs.chunks(self.inputs()).zip(net.chunks_mut(self.outputs())) {
             let similarities = self.support.compare(input, &mut scratch);
@@ -106,6 +113,7 @@ impl<T: Real> KernelPerceptron<T> {
 
 impl<T: Real> PerceptronBuilder<KernelPerceptron<T>> {
     /// The kernel. The default is a Gaussian whose `gamma` is one over the inputs' total variance.
+    /// A kernel that you choose sees the inputs as they are.
     pub fn kernel(mut self, kernel: PerceptronKernel) -> Self {
         self.kernel = Some(kernel);
         self
@@ -119,10 +127,16 @@ impl<T: Real> PerceptronBuilder<KernelPerceptron<T>> {
         labels: &[usize],
     ) -> Result<(KernelPerceptron<T>, PerceptronReport)> {
         let inputs = labelled(inputs, labels)?;
-        let kernel = self.kernel.unwrap_or_else(|| PerceptronKernel::suited_to(&inputs));
+        let may_scale = self.standardise && self.kernel.is_none();
+        let scales = match if may_scale { Standardiser::if_needed(&inputs)? } else { None } {
+            Some(units) => units.scales.into_iter().map(T::of).collect(),
+            None => vec![T::ONE; inputs.width()],
+        };
+        let kernel =
+            self.kernel.map_or_else(|| PerceptronKernel::suited_to(&inputs, &scales), Ok)?;
         let start = PerceptronClassifier::zeros_for(2 * inputs.len(), labels)?;
         let classes = start.classes(labels)?;
-        let samples = Samples::Dual(Dual::new(kernel, &inputs)?);
+        let samples = Samples::Dual(Dual::new(Landmarks::new(kernel, &scales, &inputs)?, &inputs));
         let (dual, report) = self.train(start.layer, samples, Teacher::Classes(&classes))?;
 
         let counts = dual.weights.view();
@@ -138,20 +152,21 @@ impl<T: Real> PerceptronBuilder<KernelPerceptron<T>> {
             LinearModel::from_rows(weights, dual.bias())?,
             &start.labels,
         )?;
-        let support = Landmarks::new(kernel, &inputs.select(&kept)?)?;
+        let support = Landmarks::new(kernel, &scales, &inputs.select(&kept)?)?;
         Ok((KernelPerceptron { support, classifier }, report))
     }
 }
 
-/// The record holds a [`PerceptronClassifier`]'s tensors, the tensor `support` (support vectors x
-/// inputs), and the setting `kernel`: `gaussian` with `gamma`, or `polynomial` with `degree` and
-/// `offset`.
+/// The record holds a [`PerceptronClassifier`]'s tensors, the tensors `support` (support vectors x
+/// inputs) and `input_scales`, and the setting `kernel`: `gaussian` with `gamma`, or `polynomial`
+/// with `degree` and `offset`.
 impl<T: Real> Persist for KernelPerceptron<T> {
     const KIND: &str = "kernel-perceptron";
 
     fn write(&self, record: &mut Record) -> Result<()> {
         let points = self.support.points()?;
         record.put_tensor("support", &[points.len(), points.width()], points.into_vec());
+        record.put_vector("input_scales", self.input_scales());
         self.kernel().write(record);
         self.classifier.write(record)
     }
@@ -162,6 +177,8 @@ impl<T: Real> Persist for KernelPerceptron<T> {
         check::size("support vectors", classifier.inputs(), count)?;
         let points = Batch::from_vec(values, inputs)?;
         points.check_finite("the support vectors")?;
-        Ok(Self { support: Landmarks::new(PerceptronKernel::read(record)?, &points)?, classifier })
+        let (kernel, scales) =
+            (PerceptronKernel::read(record)?, record.take_vector("input_scales")?);
+        Ok(Self { support: Landmarks::new(kernel, &scales, &points)?, classifier })
     }
 }

@@ -1,16 +1,13 @@
-//! Kernel functions, and the view of the samples that lets the ordinary rule learn with them.
+//! Kernel functions, between one input and many points.
 
 use alloc::format;
 use alloc::string::String;
-use alloc::vec;
 use alloc::vec::Vec;
 
 use perceptra_core::grid::{Grid, View};
 use perceptra_core::product::transpose;
 use perceptra_core::simd::{math, prelude::*};
 use perceptra_core::{Batch, Error, Real, Record, Result, check, kernel};
-
-use crate::LinearModel;
 
 /// How alike two inputs are.
 ///
@@ -42,17 +39,14 @@ pub enum PerceptronKernel {
 }
 
 impl PerceptronKernel {
-    /// The Gaussian that is as wide as the data: `gamma` is one over its total variance.
-    pub(crate) fn suited_to<T: Real>(inputs: &Batch<'_, T>) -> Self {
-        let count = inputs.len() as f64;
-        let mut mean = vec![0.0; inputs.width()];
-        for input in inputs {
-            mean.iter_mut().zip(input).for_each(|(mean, x)| *mean += x.as_f64() / count);
-        }
-        let deviations = inputs.iter().flat_map(|input| input.iter().zip(&mean));
-        let squares = deviations.map(|(x, mean)| (x.as_f64() - mean) * (x.as_f64() - mean));
-        let variance = squares.sum::<f64>() / count;
-        Self::Gaussian { gamma: if variance > 0.0 { 1.0 / variance } else { 1.0 } }
+    /// The Gaussian that is as wide as the data, once divided by `scales`: `gamma` is one over
+    /// its total variance.
+    pub(crate) fn suited_to<T: Real>(inputs: &Batch<'_, T>, scales: &[T]) -> Result<Self> {
+        let (_, deviations) = inputs.mean_and_deviation()?;
+        let scaled =
+            deviations.iter().zip(scales).map(|(deviation, scale)| deviation / scale.as_f64());
+        let variance: f64 = scaled.map(|deviation| deviation * deviation).sum();
+        Ok(Self::Gaussian { gamma: if variance > 0.0 { 1.0 / variance } else { 1.0 } })
     }
 
     pub(crate) fn check<T: Real>(self) -> Result<()> {
@@ -108,16 +102,26 @@ impl PerceptronKernel {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Landmarks<T: Real> {
     pub(crate) kernel: PerceptronKernel,
+    /// What each input is divided by before the kernel sees it.
+    pub(crate) scales: Vec<T>,
     /// A column for each point, so that vectors run across points however few the inputs are.
     columns: Grid<T>,
 }
 
 impl<T: Real> Landmarks<T> {
-    pub(crate) fn new(kernel: PerceptronKernel, points: &Batch<'_, T>) -> Result<Self> {
+    pub(crate) fn new(
+        kernel: PerceptronKernel,
+        scales: &[T],
+        points: &Batch<'_, T>,
+    ) -> Result<Self> {
         kernel.check::<T>()?;
+        check::size("input scales", points.width(), scales.len())?;
+        for scale in scales.iter().map(|scale| scale.as_f64()) {
+            check::setting("an input scale", scale, scale >= T::MIN_POSITIVE.as_f64(), "above 0")?;
+        }
         let mut columns = Grid::zeros("the support vectors", points.width(), points.len())?;
         transpose(columns.view_mut(), View::from_batch(points));
-        Ok(Self { kernel, columns })
+        Ok(Self { kernel, scales: scales.to_vec(), columns })
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -128,42 +132,40 @@ impl<T: Real> Landmarks<T> {
         Batch::from_fn(self.columns.columns(), self.width(), |point, i| self.columns.row(i)[point])
     }
 
-    /// Room for [`compare`](Self::compare) to write in.
-    pub(crate) fn scratch(&self) -> Vec<T> {
-        vec![T::ZERO; self.columns.stride()]
+    /// How long a scratch [`compare`](Self::compare) needs.
+    pub(crate) fn room(&self) -> usize {
+        self.columns.stride()
     }
 
     /// The kernel of `input` with each point.
     pub(crate) fn compare<'s>(&self, input: &[T], scratch: &'s mut [T]) -> &'s [T] {
-        similarities(self.kernel, &self.columns, input, scratch);
+        similarities(self, input, scratch);
         &scratch[..self.columns.columns()]
     }
 }
 
 kernel! {
-    fn similarities<T>(kernel: PerceptronKernel, columns: &Grid<T>, input: &[T], out: &mut [T]) =
-        |simd| compare_all(simd, kernel, columns, input, out)
+    fn similarities<T>(points: &Landmarks<T>, input: &[T], out: &mut [T]) =
+        |simd| compare_all(simd, points, input, out)
 }
 
 #[inline(always)]
-fn compare_all<S: Simd, T: Real>(
-    simd: S,
-    kernel: PerceptronKernel,
-    columns: &Grid<T>,
-    input: &[T],
-    out: &mut [T],
-) {
+fn compare_all<S: Simd, T: Real>(simd: S, points: &Landmarks<T>, input: &[T], out: &mut [T]) {
     /// Points whose sums stay in the L1 cache while the inputs go by.
     const STRIP: usize = 1024;
+    let (kernel, columns) = (points.kernel, &points.columns);
     let gaussian = matches!(kernel, PerceptronKernel::Gaussian { .. });
     for (strip, sums) in out[..columns.stride()].chunks_mut(STRIP).enumerate() {
         sums.fill(T::ZERO);
         let vectors = sums.len() / lanes::<T, S>();
-        for (row, &x) in columns.padded().chunks_exact(columns.stride()).zip(input) {
+        let rows = columns.padded().chunks_exact(columns.stride());
+        for ((row, &x), &scale) in rows.zip(input).zip(&points.scales) {
+            let factor = splat(simd, T::ONE / scale);
             let (row, x) = (&row[strip * STRIP..][..sums.len()], splat(simd, x));
             for i in 0..vectors {
                 let point = load(simd, row, i);
                 let (a, b) = if gaussian { (point - x, point - x) } else { (point, x) };
+                let (a, b) = (a * factor, b * factor);
                 store(a.mul_add(b, load(simd, sums, i)), sums, i);
             }
         }
@@ -184,42 +186,5 @@ fn compare_all<S: Simd, T: Real>(
             };
             store(value, sums, i);
         }
-    }
-}
-
-/// The samples in the dual form of the rule.
-///
-/// For `n` samples, a neuron has `2n` weights: how often each sample was added to it, and then
-/// its net input for each sample. A mistake changes both linearly, so the ordinary rule keeps them
-/// up to date, and a step without a mistake computes no kernel.
-#[derive(Debug)]
-pub(crate) struct Dual<'a, T: Real> {
-    inputs: View<'a, T>,
-    landmarks: Landmarks<T>,
-    direction: Vec<T>,
-}
-
-impl<'a, T: Real> Dual<'a, T> {
-    pub(crate) fn new(kernel: PerceptronKernel, inputs: &'a Batch<'_, T>) -> Result<Self> {
-        let landmarks = Landmarks::new(kernel, inputs)?;
-        let direction = vec![T::ZERO; inputs.len() + landmarks.columns.stride()];
-        Ok(Self { inputs: View::from_batch(inputs), landmarks, direction })
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.inputs.rows
-    }
-
-    #[inline(always)]
-    pub(crate) fn net_input(&self, layer: &LinearModel<T>, neuron: usize, sample: usize) -> T {
-        layer.weights.row(neuron)[self.len() + sample] + layer.bias[neuron]
-    }
-
-    pub(crate) fn direction(&mut self, sample: usize) -> &[T] {
-        let (counts, similarities) = self.direction.split_at_mut(self.inputs.rows);
-        counts.fill(T::ZERO);
-        counts[sample] = T::ONE;
-        self.landmarks.compare(self.inputs.row(sample), similarities);
-        &self.direction[..2 * self.len()]
     }
 }

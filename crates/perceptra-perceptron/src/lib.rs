@@ -24,6 +24,7 @@ mod lms;
 mod perceptron;
 mod rule;
 mod schedule;
+mod standardiser;
 
 pub use adaline::{AdalineBuilder, AdalineReport};
 pub use least_squares::{LeastSquaresReport, LinearModelBuilder};

@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use perceptra_core::grid::{Grid, View};
 use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::simd::{self, prelude::*};
-use perceptra_core::{Batch, IntoBatch, Persist, Real, Record, Result, check, kernel, parallel};
+use perceptra_core::{
+    Batch, Error, IntoBatch, Persist, Real, Record, Result, check, kernel, parallel,
+};
 
 use crate::LinearModelBuilder;
 
@@ -149,6 +151,13 @@ impl<T: Real> LinearModel<T> {
 
     pub(crate) fn is_finite(&self) -> bool {
         check::all_finite(self.weights.padded()) && check::all_finite(&self.bias)
+    }
+
+    /// The result of a fit, unless it overflowed on the way back to the data's own units.
+    pub(crate) fn check_learnt(self) -> Result<Self> {
+        let overflow =
+            || Error::invalid("the best weights are too large for the float; scale the data");
+        self.is_finite().then_some(self).ok_or_else(overflow)
     }
 }
 

@@ -3,6 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 
+use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::simd::{self, prelude::*};
 use perceptra_core::{Error, Real, Record, Result, check, kernel};
 
@@ -13,6 +14,10 @@ const FLOOR_SHARE: f64 = 0.01;
 
 /// How many steps count as recent.
 const HORIZON: u64 = 100_000;
+
+/// One step counts for at most this many times the recent mean of `|p|²`. Otherwise one wild
+/// reading would raise `ε` so far that learning stopped.
+const WILDEST: f64 = 100.0;
 
 /// How an [`Adaline`](crate::Adaline) turns an error `e = t - a` into a change of weights. A bias
 /// is a weight whose input is always 1.
@@ -65,6 +70,11 @@ impl Lms {
         Ok(self)
     }
 
+    /// Whether no setting refers to the inputs' units or origin.
+    pub(crate) fn suits_any_units(&self) -> bool {
+        self.rule == LmsRule::Normalised && self.epsilon.is_none() && self.learns_bias
+    }
+
     pub(crate) fn diverged(&self) -> Error {
         Error::Diverged { what: "LMS", step: self.steps as usize }
     }
@@ -82,22 +92,24 @@ impl Lms {
     ) -> bool {
         let energy = simd::dot(simd, input, input).as_f64() + f64::from(self.learns_bias);
         let steps = self.steps.saturating_add(1);
-        let share = 1.0 / steps.min(HORIZON) as f64;
-        let mean_energy = self.mean_energy + share * (energy - self.mean_energy);
+        // Silence has nothing to teach, of the weights or of the signal's level.
+        let silent = energy <= T::MIN_POSITIVE.as_f64();
+        let share = if silent { 0.0 } else { 1.0 / steps.min(HORIZON) as f64 };
+        let most = if self.mean_energy > 0.0 { WILDEST * self.mean_energy } else { f64::MAX };
+        let mean_energy = self.mean_energy + share * (energy.min(most) - self.mean_energy);
         let divisor = match self.rule {
             LmsRule::Plain => 1.0,
             LmsRule::Normalised => energy + self.epsilon.unwrap_or(FLOOR_SHARE * mean_energy),
         };
-        // Silence has nothing to teach, and must not be divided by.
-        let gain = if energy > T::MIN_POSITIVE.as_f64() { self.rate / divisor } else { 0.0 };
+        let gain = if silent { 0.0 } else { self.rate / divisor };
 
         // A change below half the spacing of the largest floats cannot make a weight overflow.
         let limit = T::MAX.as_f64() * T::EPSILON.as_f64() / 8.0;
-        let mut safe = energy.is_finite();
+        let (mut safe, length) = (energy.is_finite(), ComplexField::sqrt(energy));
         for neuron in 0..errors.len() {
             errors[neuron] = target[neuron] - layer.net_input(simd, neuron, input);
             let scale = gain * errors[neuron].as_f64();
-            safe &= (-limit..limit).contains(&(scale * (1.0 + energy)));
+            safe &= T::of(scale).is_finite() & (scale.abs() * length < limit);
         }
         if !safe {
             return false;
@@ -151,8 +163,4 @@ kernel! {
         target: &[T],
         errors: &mut [T],
     ) -> bool = |simd| lms.step(simd, layer, input, target, errors)
-}
-
-kernel! {
-    pub(crate) fn squared_length<T>(values: &[T]) -> T = |simd| simd::dot(simd, values, values)
 }

@@ -4,12 +4,11 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use perceptra_activations::Activation;
-use perceptra_core::grid::View;
 use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
 
 use crate::linear::{layer_methods, paired};
-use crate::rule::{self, Samples, Teacher, fires};
+use crate::rule::{self, Teacher, fires};
 use crate::{
     DecisionBoundary, LinearModel, PerceptronBuilder, PerceptronReport, PerceptronVariant,
 };
@@ -66,7 +65,7 @@ impl<T: Real> Perceptron<T> {
 
     /// Settings for learning the weights.
     pub fn builder() -> PerceptronBuilder<Self> {
-        PerceptronBuilder::new(PerceptronVariant::Plain)
+        PerceptronBuilder::new(PerceptronVariant::Plain).standardise(false)
     }
 
     layer_methods!();
@@ -159,8 +158,7 @@ impl<T: Real> PerceptronBuilder<Perceptron<T>> {
         let start = Perceptron::from_layer(layer, self.activation.unwrap_or(activation))?;
         start.layer.check_widths(&inputs, &targets)?;
         let teacher = start.teacher(targets.as_flat())?;
-        let (layer, report) =
-            self.train(start.layer, Samples::Plain(View::from_batch(&inputs)), teacher)?;
+        let (layer, report) = self.train_linear(start.layer, &inputs, teacher)?;
         Ok((Perceptron { layer, activation: start.activation }, report))
     }
 }

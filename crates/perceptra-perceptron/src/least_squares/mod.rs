@@ -11,11 +11,14 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use perceptra_core::nalgebra::ComplexField;
-use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
+use perceptra_core::{Batch, IntoBatch, Real, Result, check};
 
-use self::solver::{reduce, solve};
+use self::solver::{reduce, solve, with_penalties};
 use crate::LinearModel;
 use crate::linear::paired;
+
+/// Up to this many inputs, a square matrix of them is cheap however few the samples are.
+const FEW_INPUTS: usize = 256;
 
 /// Settings for fitting a [`LinearModel`] by minimising `Σ |t - Wp - b|² + ridge |W|²`.
 ///
@@ -86,37 +89,43 @@ impl<T: Real> LinearModelBuilder<T> {
         let (count, width, outputs) = (inputs.len(), inputs.width(), targets.width());
         let mut model = LinearModel::zeros(width, outputs)?;
 
-        // A penalty on the weights has meaning only if all inputs keep the same unit.
-        let penalised = self.ridge > 0.0;
+        // The penalty is a row for each weight, which leaves each input its own unit. With far
+        // more inputs than samples it is a shift of the singular values, which needs one unit.
+        let shifted = self.ridge > 0.0 && width > count.max(FEW_INPUTS);
         let (p, t) =
-            (Columns::new(&inputs, penalised, self.bias), Columns::new(&targets, false, self.bias));
+            (Columns::new(&inputs, shifted, self.bias), Columns::new(&targets, false, self.bias));
         let system =
             reduce(count, width, outputs, |sample, column| match column.checked_sub(width) {
                 None => p.value(sample, column),
                 Some(output) => t.value(sample, output),
             })?;
         // Below this, a singular value could come from rounding alone.
-        let rounding = if penalised { 0.0 } else { T::EPSILON.as_f64() };
         let root = |count: usize| ComplexField::sqrt(count as f64);
-        let noise = root(count) * root(width) * (rounding + 4.0 * f64::EPSILON * root(count));
-        let ridge = self.ridge / p.scales[0] / p.scales[0];
-        let (solution, rank) = solve(system, width, outputs, ridge, noise);
+        let noise = |rounding: f64| {
+            root(count) * root(width) * (rounding + 4.0 * f64::EPSILON * root(count))
+        };
+        let mut units = p.scales.clone();
+        let (solution, rank) = if shifted {
+            solve(system, width, outputs, self.ridge / units[0] / units[0], noise(0.0))
+        } else if self.ridge > 0.0 {
+            let penalised = with_penalties(&system, outputs, self.ridge, &mut units)?;
+            let (_, rank) = solve(system, width, outputs, 0.0, noise(T::EPSILON.as_f64()));
+            (solve(penalised, width, outputs, 0.0, noise(0.0)).0, rank)
+        } else {
+            solve(system, width, outputs, 0.0, noise(T::EPSILON.as_f64()))
+        };
 
         for output in 0..outputs {
             let mut bias = t.means[output] * t.scales[output];
             for input in 0..width {
                 let weight =
-                    T::of(solution[output * width + input] * t.scales[output] / p.scales[input]);
+                    T::of(solution[output * width + input] * t.scales[output] / units[input]);
                 model.weights.row_mut(output)[input] = weight;
                 bias -= weight.as_f64() * (p.means[input] * p.scales[input]);
             }
             model.bias[output] = T::of(bias);
         }
-        if !model.is_finite() {
-            return Err(Error::invalid(
-                "the best weights are too large for the float; scale the data",
-            ));
-        }
+        let model = model.check_learnt()?;
         let loss = model.mean_squared_error(&inputs, &targets)?;
         Ok((model, LeastSquaresReport { rank, loss }))
     }

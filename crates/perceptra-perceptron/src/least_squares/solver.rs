@@ -43,6 +43,26 @@ pub(super) fn reduce(
     Ok(triangle)
 }
 
+/// `system`, whose inputs were divided by `units`, with `ridge |W|²` folded in. Units are raised
+/// where needed to keep every column's size near 1.
+pub(super) fn with_penalties(
+    system: &[f64],
+    outputs: usize,
+    ridge: f64,
+    units: &mut [f64],
+) -> Result<Vec<f64>> {
+    let (width, root) = (units.len(), ComplexField::sqrt(ridge));
+    let mut factors: Vec<f64> = units.iter().map(|unit| unit / unit.max(root)).collect();
+    factors.resize(width + outputs, 1.0);
+    units.iter_mut().for_each(|unit| *unit = unit.max(root));
+    let rows = system.len() / factors.len();
+    reduce(rows + width, width, outputs, |row, column| match row.checked_sub(rows) {
+        None => system[row * factors.len() + column] * factors[column],
+        Some(input) if input == column => root / units[input],
+        Some(_) => 0.0,
+    })
+}
+
 kernel! {
     /// Reflects a `block` of samples, whose columns are `height` long, into the rows of `triangle`.
     fn fold(triangle: &mut [f64], block: &mut [f64], height: usize) = |simd| {

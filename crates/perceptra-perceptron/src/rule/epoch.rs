@@ -4,9 +4,8 @@ use perceptra_core::grid::View;
 use perceptra_core::simd::prelude::*;
 use perceptra_core::{Real, Result, kernel};
 
-use super::{PerceptronVariant, Teacher};
+use super::{Dual, PerceptronVariant, Teacher};
 use crate::LinearModel;
-use crate::kernels::Dual;
 
 /// The training samples, as the rule sees them.
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 //! The perceptron rule: its settings, its report, and the loop over epochs.
 
+mod dual;
 mod epoch;
 mod teacher;
 
@@ -9,12 +10,14 @@ use core::fmt;
 
 use perceptra_activations::Activation;
 use perceptra_core::grid::View;
-use perceptra_core::{Error, Real, Result, StopReason, check, settle};
+use perceptra_core::{Batch, Error, Real, Result, StopReason, check, kernel, settle, simd};
 
+pub(crate) use self::dual::Dual;
 pub(crate) use self::epoch::Samples;
 use self::epoch::{Memory, count_errors, run_epoch};
 pub(crate) use self::teacher::{Teacher, fires, winner};
 use crate::schedule::{Schedule, schedule_setters};
+use crate::standardiser::Standardiser;
 use crate::{LinearModel, PerceptronKernel};
 
 /// Which of the weights that the rule passes through are kept. If the rule converges, each
@@ -74,7 +77,7 @@ impl fmt::Display for PerceptronReport {
         write!(f, "did not converge by epoch {epochs} (samples still wrong: {errors}): ")?;
         f.write_str(match stop {
             StopReason::Cycle { .. } => "the weights repeat, so no line separates the classes",
-            _ => "the classes overlap, or the gap between them needs more epochs",
+            _ => "the classes overlap, or the gap needs more epochs or standardised inputs",
         })
     }
 }
@@ -96,6 +99,7 @@ impl fmt::Display for PerceptronReport {
 pub struct PerceptronBuilder<Model> {
     variant: PerceptronVariant,
     schedule: Schedule,
+    pub(crate) standardise: bool,
     pub(crate) start: Option<Model>,
     pub(crate) activation: Option<Activation>,
     pub(crate) kernel: Option<PerceptronKernel>,
@@ -103,7 +107,14 @@ pub struct PerceptronBuilder<Model> {
 
 impl<Model> PerceptronBuilder<Model> {
     pub(crate) fn new(variant: PerceptronVariant) -> Self {
-        Self { variant, schedule: Schedule::DEFAULT, start: None, activation: None, kernel: None }
+        Self {
+            variant,
+            schedule: Schedule::DEFAULT,
+            standardise: true,
+            start: None,
+            activation: None,
+            kernel: None,
+        }
     }
 
     /// Which weights are kept. The default is `Plain` for a [`Perceptron`](crate::Perceptron) and
@@ -113,7 +124,39 @@ impl<Model> PerceptronBuilder<Model> {
         self
     }
 
+    /// Whether inputs that are far from 0, or far from 1 in size, are standardised for the fit;
+    /// the rule all but stalls on them. The model takes raw inputs either way. It is on for the
+    /// classifiers and off for the textbook [`Perceptron`](crate::Perceptron). A fit with a
+    /// `start` takes the inputs as they are.
+    pub fn standardise(mut self, standardise: bool) -> Self {
+        self.standardise = standardise;
+        self
+    }
+
     schedule_setters!();
+
+    /// [`train`](Self::train) on the inputs themselves, in the units that suit the rule.
+    pub(crate) fn train_linear<T: Real>(
+        &self,
+        layer: LinearModel<T>,
+        inputs: &Batch<'_, T>,
+        teacher: Teacher<'_, T>,
+    ) -> Result<(LinearModel<T>, PerceptronReport)> {
+        let raw = Samples::Plain(View::from_batch(inputs));
+        if self.standardise
+            && self.start.is_none()
+            && let Some(units) = Standardiser::if_needed(inputs)?
+        {
+            let standard = units.apply(inputs)?;
+            let (layer, report) =
+                self.train(layer, Samples::Plain(View::from_batch(&standard)), teacher)?;
+            let layer = units.undo(layer)?;
+            // Rounding can move a sample that lay almost on the boundary.
+            let errors = count_errors(&layer, &raw, teacher, &mut vec![T::ZERO; layer.outputs()]);
+            return Ok((layer, PerceptronReport { errors, ..report }));
+        }
+        self.train(layer, raw, teacher)
+    }
 
     /// Runs the rule from the weights in `layer`.
     pub(crate) fn train<T: Real>(
@@ -196,7 +239,7 @@ pub(crate) fn step<T: Real>(
 ) -> Result<bool> {
     check::size("values in the input", layer.inputs(), input.len())?;
     // Values whose squares are finite are too small to make any weight overflow.
-    if !crate::lms::squared_length(input).is_finite() {
+    if !squared_length(input).is_finite() {
         check::finite("the input", input)?;
         return Err(too_large());
     }
@@ -208,4 +251,8 @@ pub(crate) fn step<T: Real>(
 
 fn too_large() -> Error {
     Error::invalid("the inputs are so large that Wp + b overflows; scale them down")
+}
+
+kernel! {
+    fn squared_length<T>(values: &[T]) -> T = |simd| simd::dot(simd, values, values)
 }

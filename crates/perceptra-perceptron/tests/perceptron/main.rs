@@ -8,6 +8,7 @@ mod real_data;
 mod rule;
 mod saving;
 mod textbook;
+mod units;
 
 use perceptra_core::random::{self, Generator};
 use perceptra_core::{Batch, Real};

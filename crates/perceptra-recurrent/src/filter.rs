@@ -6,6 +6,7 @@ use perceptra_core::{Persist, Real, Record, Result, check};
 use perceptra_perceptron::{Adaline, AdalineBuilder, LmsRule};
 
 use crate::TappedDelayLine;
+use crate::watchdog::Watchdog;
 
 /// A filter `a(t) = Σ wₖ p(t - k)` that adapts its weights to make `a` follow a target signal.
 ///
@@ -31,6 +32,7 @@ pub struct AdaptiveFilter<T: Real> {
     adaline: Adaline<T>,
     /// Samples still to come before the line is full.
     unfilled: usize,
+    watchdog: Watchdog,
 }
 
 /// What an [`AdaptiveFilter`] made of one sample, before it adapted.
@@ -64,6 +66,7 @@ impl<T: Real> AdaptiveFilter<T> {
             line: TappedDelayLine::new(adaline.inputs(), 1)?,
             unfilled: adaline.inputs(),
             adaline,
+            watchdog: Watchdog::default(),
         })
     }
 
@@ -85,10 +88,14 @@ impl<T: Real> AdaptiveFilter<T> {
     /// Filters one sample and adapts, without allocating.
     ///
     /// Adapting begins once the line is full: the zeros before that are not the signal's past.
+    ///
+    /// A long stretch of mere hiss at the input makes the weights of normalised LMS drift. If they
+    /// have been of no use, and then give an output far louder than the target, they are cleared
+    /// and the output is 0.
     #[inline]
     pub fn step(&mut self, input: T, target: T) -> Result<Filtered<T>> {
         let (adaline, full) = (&mut self.adaline, self.unfilled <= 1);
-        let error = self.line.try_push(&[input], |window| {
+        let mut error = self.line.try_push(&[input], |window| {
             let mut error = [T::ZERO];
             if full {
                 adaline.step_into(window, &[target], &mut error)?;
@@ -100,6 +107,13 @@ impl<T: Real> AdaptiveFilter<T> {
             Ok(error[0])
         })?;
         self.unfilled = self.unfilled.saturating_sub(1);
+        if self.watchdog.objects((target - error).as_f64(), target.as_f64())
+            && self.adaline.rule() == LmsRule::Normalised
+        {
+            self.adaline.clear_weights();
+            error = target;
+        }
+        self.watchdog.note(target.as_f64(), error.as_f64());
         Ok(Filtered { output: target - error, error })
     }
 
@@ -184,13 +198,15 @@ impl<T: Real> AdaptiveFilterBuilder<T> {
     }
 }
 
-/// The record holds an [`Adaline`]'s entries, the tensor `window` (taps x 1) and the setting
-/// `unfilled`, so that a loaded filter goes on where the saved one stopped.
+/// The record holds an [`Adaline`]'s entries, the tensor `window` (taps x 1) and the settings
+/// `unfilled`, `mean_target`, `mean_error` and `mean_weight`, so that a loaded filter goes on where
+/// the saved one stopped.
 impl<T: Real> Persist for AdaptiveFilter<T> {
     const KIND: &str = "adaptive-filter";
 
     fn write(&self, record: &mut Record) -> Result<()> {
         record.put("unfilled", self.unfilled);
+        self.watchdog.write(record);
         self.line.write(record)?;
         self.adaline.write(record)
     }
@@ -201,6 +217,6 @@ impl<T: Real> Persist for AdaptiveFilter<T> {
         check::size("values in a tap", 1, line.width())?;
         let unfilled = record.take("unfilled")?;
         check::index("`unfilled`", unfilled, filter.taps() + 1)?;
-        Ok(Self { line, unfilled, ..filter })
+        Ok(Self { line, unfilled, watchdog: Watchdog::read(record)?, ..filter })
     }
 }

@@ -135,6 +135,7 @@ impl<T: Real> RecurrentLayer<T> {
     /// Takes one input and returns the new state, without allocating.
     pub fn step(&mut self, input: &[T]) -> Result<&[T]> {
         check::size("values in the input", self.inputs(), input.len())?;
+        check::finite("the input", input)?;
         self.propose(input.iter().copied(), |_, _| {})?;
         self.commit();
         Ok(self.state())
@@ -170,7 +171,10 @@ impl<T: Real> RecurrentLayer<T> {
     #[inline]
     pub(crate) fn commit(&mut self) {
         let inputs = self.inputs();
-        self.joined[inputs..].copy_from_slice(self.next.row(0));
+        // In silence a leaky state would come to rest on a subnormal, and those are slow.
+        for (state, &next) in self.joined[inputs..].iter_mut().zip(self.next.row(0)) {
+            *state = if next.abs() < T::MIN_POSITIVE { T::ZERO } else { next };
+        }
     }
 }
 

@@ -19,6 +19,7 @@ mod layer;
 mod narx;
 mod series;
 mod units;
+mod watchdog;
 
 pub use elman::{ElmanBuilder, ElmanReport};
 pub use filter::{AdaptiveFilterBuilder, Filtered};

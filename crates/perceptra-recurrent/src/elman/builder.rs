@@ -15,6 +15,9 @@ use crate::{IntoSignal, RecurrentLayer};
 /// Gradients through many steps can explode, so each part's is cut to this length.
 const LONGEST_GRADIENT: f64 = 1.0;
 
+/// By default, Adam takes at least this many steps, however short the sequences are.
+const FEWEST_WINDOWS: usize = 2000;
+
 type Sequence<'a, T> = (Batch<'a, T>, Batch<'a, T>);
 
 /// Settings for an [`Elman`] network.
@@ -27,7 +30,7 @@ type Sequence<'a, T> = (Batch<'a, T>, Batch<'a, T>);
 ///
 /// // Say at every step what the first input was.
 /// let sequences = [(&[1.0, 0.0, 0.0], &[1.0; 3]), (&[-1.0, 0.0, 0.0], &[-1.0; 3])];
-/// let (_, report) = Elman::<f32>::builder(4).epochs(500).fit_sequences(sequences)?;
+/// let (_, report) = Elman::<f32>::builder(4).fit_sequences(sequences)?;
 /// assert!(report.loss < 0.01);
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
@@ -38,7 +41,7 @@ pub struct ElmanBuilder<T: Real> {
     activation: Activation,
     window: usize,
     rate: f64,
-    epochs: usize,
+    epochs: Option<usize>,
     seed: u64,
     start: Option<Elman<T>>,
 }
@@ -71,7 +74,7 @@ impl<T: Real> ElmanBuilder<T> {
             activation: Activation::Tanh,
             window: 32,
             rate: 0.01,
-            epochs: 100,
+            epochs: None,
             seed: 0,
             start: None,
         }
@@ -93,9 +96,10 @@ impl<T: Real> ElmanBuilder<T> {
         Self { rate, ..self }
     }
 
-    /// Passes over the sequences. The default is 100.
+    /// Passes over the sequences. The default is 100, or as many as make 2,000 windows if that
+    /// is more.
     pub fn epochs(self, epochs: usize) -> Self {
-        Self { epochs, ..self }
+        Self { epochs: Some(epochs), ..self }
     }
 
     /// Chooses the first weights, the order of the sequences and the cuts between windows.
@@ -138,7 +142,7 @@ impl<T: Real> ElmanBuilder<T> {
         sequences: impl IntoIterator<Item = (impl IntoSignal<'a, T>, impl IntoSignal<'a, T>)>,
     ) -> Result<(Elman<T>, ElmanReport)> {
         check::at_least_one("the window", self.window)?;
-        check::at_least_one("epochs", self.epochs)?;
+        check::at_least_one("epochs", self.epochs.unwrap_or(1))?;
         check::positive("rate", self.rate)?;
         let pairs = sequences
             .into_iter()
@@ -180,10 +184,12 @@ impl<T: Real> ElmanBuilder<T> {
         let mut unrolled = Unrolled::new(net, window)?;
         let mut parts = [net.layer.affine.network(), net.readout()]
             .map(|part| (part.clone(), Optimizer::new(Adam::new(self.rate))));
-        let schedule = Schedule::cosine(self.epochs);
+        let windows: usize = lengths().map(|length| length.div_ceil(window)).sum();
+        let epochs = self.epochs.unwrap_or((FEWEST_WINDOWS / windows).max(100));
+        let schedule = Schedule::cosine(epochs);
         let mut order: Vec<_> = sequences.iter().collect();
         let mut history = Vec::new();
-        for epoch in 0..self.epochs {
+        for epoch in 0..epochs {
             let mut generator = random::stream(self.seed, epoch as u64);
             order.shuffle(&mut generator);
             let (mut loss, mut done) = (0.0, 0);

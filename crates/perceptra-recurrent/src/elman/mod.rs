@@ -84,6 +84,7 @@ impl<T: Real> Elman<T> {
     /// Takes one input and returns the outputs, without allocating.
     pub fn step(&mut self, input: &[T]) -> Result<&[T]> {
         check::size("values in the input", self.inputs(), input.len())?;
+        check::finite("the input", input)?;
         let state = self.layer.propose(scaled(&self.input_scaling, input), |_, _| {})?;
         let outputs = self.readout.forward(state)?;
         check::finite("the outputs", outputs)?;

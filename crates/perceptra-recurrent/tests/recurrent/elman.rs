@@ -61,6 +61,16 @@ fn it_learns_to_remember_and_does_so_on_new_data() {
 }
 
 #[test]
+fn the_default_budget_is_enough_for_one_short_sequence() {
+    let source = noise::<f32>(1, 33, 1).into_vec();
+    let loss = |builder: perceptra_recurrent::ElmanBuilder<f32>| {
+        builder.fit(&source[3..], &source[..30]).unwrap().1.loss
+    };
+    let (default, brief) = (loss(Elman::builder(8)), loss(Elman::builder(8).epochs(100)));
+    assert!(default < 0.01 && default < 0.1 * brief, "{default} against {brief}");
+}
+
+#[test]
 fn it_learns_running_parity_which_no_finite_window_of_inputs_can_give() {
     let bits: Vec<f32> = noise::<f32>(3, 4000, 1).iter().map(|x| x[0].signum()).collect();
     let parity = |bits: &[f32]| {

@@ -5,6 +5,7 @@ mod elman;
 mod narx;
 mod real_data;
 mod saving;
+mod silence;
 mod streaming;
 
 use perceptra_core::{Batch, Real, random};

@@ -7,8 +7,11 @@ use perceptra_core::{Real, Record, Result, check};
 
 use crate::winner::lowest;
 
-/// How many wins a unit with a fair share remembers.
+/// The fewest wins that a unit with a fair share remembers.
 const MEMORY: f64 = 50.0;
+
+/// The most steps that are remembered. Any more, and `f32` would round the fading away.
+const LONGEST: usize = 1 << 20;
 
 /// What is left of a win that counts as forgotten. Any more, and the unit of a small cluster
 /// would leap away in a chance gap between its samples.
@@ -35,12 +38,22 @@ impl<T: Real> Conscience<T> {
     }
 
     /// Picks the winner and counts its win. Returns it with the rate at which it should learn.
-    pub(super) fn award(&mut self, squared_distances: &mut [T], rate: f64) -> (usize, T) {
+    ///
+    /// Wins are remembered for at least the `epoch` steps after which the samples come round again,
+    /// so that a unit with any samples of its own does not leap.
+    pub(super) fn award(
+        &mut self,
+        squared_distances: &mut [T],
+        rate: f64,
+        epoch: usize,
+    ) -> (usize, T) {
         if self.floor == 0.0 {
             return (lowest(squared_distances), T::of(rate));
         }
         let floor = T::of(self.floor).max(T::EPSILON);
-        let (scale, fading) = (T::ONE / floor, 1.0 - 1.0 / (MEMORY * self.shares.len() as f64));
+        let units = self.shares.len() as f64;
+        let memory = MEMORY.max(epoch.min(LONGEST) as f64 / units);
+        let (scale, fading) = (T::ONE / floor, 1.0 - 1.0 / (memory * units));
         for (distance, share) in squared_distances.iter_mut().zip(&mut self.shares) {
             // A share is cut off before it turns subnormal, and its unit then wins at once.
             *share =
@@ -49,8 +62,8 @@ impl<T: Real> Conscience<T> {
         }
         let winner = lowest(squared_distances);
         // A unit that has all but forgotten its last win has nothing to lose, and leaps.
-        let rate = rate.max(1.0 - MEMORY * self.shares[winner].as_f64() / FORGOTTEN);
-        self.shares[winner] += T::of(1.0 / MEMORY);
+        let rate = rate.max(1.0 - memory * self.shares[winner].as_f64() / FORGOTTEN);
+        self.shares[winner] += T::of(1.0 / memory);
         (winner, T::of(rate))
     }
 

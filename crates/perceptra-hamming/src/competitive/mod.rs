@@ -61,11 +61,13 @@ impl<T: Real> CompetitiveLayer<T> {
     pub fn step(&mut self, sample: &[T], rate: f64) -> Result<usize> {
         self.codebook.check_sample(sample)?;
         check_rate(rate)?;
-        Ok(self.learn(sample, rate, &mut self.codebook.scratch()))
+        Ok(self.learn(sample, rate, 0, &mut self.codebook.scratch()))
     }
 
-    fn learn(&mut self, sample: &[T], rate: f64, scratch: &mut [T]) -> usize {
-        let (winner, rate) = self.conscience.award(self.codebook.measure(sample, scratch), rate);
+    /// `epoch` is the number of samples that take turns, or 0 for a stream.
+    fn learn(&mut self, sample: &[T], rate: f64, epoch: usize, scratch: &mut [T]) -> usize {
+        let distances = self.codebook.measure(sample, scratch);
+        let (winner, rate) = self.conscience.award(distances, rate, epoch);
         self.codebook.pull(sample, winner, &[rate]);
         winner
     }

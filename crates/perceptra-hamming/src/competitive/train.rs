@@ -93,7 +93,7 @@ impl<T: Real> CompetitiveLayerBuilder<T> {
         let mut scratch = codebook.scratch();
         let mut layer = CompetitiveLayer { codebook, conscience };
         for step in schedule.steps() {
-            layer.learn(&samples[step.sample], step.rate, &mut scratch);
+            layer.learn(&samples[step.sample], step.rate, samples.len(), &mut scratch);
         }
         let mut matches = layer.codebook.matches(samples);
         if self.conscience > 0.0 {

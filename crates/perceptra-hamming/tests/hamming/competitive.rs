@@ -87,6 +87,17 @@ fn finds_clusters_of_unequal_size_at_any_scale_and_offset() {
 }
 
 #[test]
+fn a_full_conscience_evens_out_the_clusters() {
+    let (samples, _) = blobs(&[[0.0, 0.0], [5.0, 0.0]], &[9500, 500]);
+    let smallest = |conscience| {
+        let builder = CompetitiveLayer::builder(2).conscience(conscience);
+        builder.fit(&samples).unwrap().1.wins.into_iter().min().unwrap()
+    };
+    let sizes = [0.0, 0.1, 1.0].map(smallest);
+    assert!(sizes[1].abs_diff(sizes[0]) < 50 && sizes[2] > 3 * sizes[0], "{sizes:?}");
+}
+
+#[test]
 fn no_unit_is_dead_even_after_one_wild_epoch() {
     for seed in 0..20 {
         let samples = uniform::<f32>(seed, 60, 2);
@@ -126,4 +137,18 @@ fn one_seed_gives_one_result() {
     let fit = |seed| CompetitiveLayer::<f32>::builder(5).seed(seed).fit(uniform(3, 99, 4)).unwrap();
     assert_eq!(fit(1), fit(1));
     assert_ne!(fit(1).0, fit(2).0);
+}
+
+#[test]
+fn a_rare_cluster_far_from_the_rest_keeps_its_unit() {
+    for (rare, far) in [(100, 20.0), (40, 100.0)] {
+        let (samples, _) = blobs(&[[0.0, 0.0], [far, 0.0]], &[10_000, rare]);
+        for seed in 0..5 {
+            let (layer, mut report) =
+                CompetitiveLayer::builder(2).seed(seed).fit(&samples).unwrap();
+            report.wins.sort();
+            assert_eq!(report.wins, [rare, 10_000], "seed {seed}");
+            assert!(layer.quantization_error(&[[far, 0.0]]).unwrap() < 0.6, "seed {seed}");
+        }
+    }
 }

@@ -13,6 +13,7 @@ use perceptra_core::product::{self, Start};
 use perceptra_core::random::{self, Generator};
 
 use super::Cities;
+use super::scaling::scaled_distances;
 use super::softassign::{Softassign, move_halfway};
 use crate::vectors::{add_scaled, dot, first_least};
 
@@ -57,30 +58,20 @@ pub(super) struct Roads {
 impl Roads {
     pub(super) fn new(cities: &Cities) -> Self {
         let count = cities.len();
-        let pairs = || (0..count).flat_map(|from| (0..count).map(move |to| (from, to)));
-        // A road that is priced out of use would swamp the scale of the rest. No road is this long
-        // where distances obey the triangle inequality.
-        let out: Vec<f64> =
-            (0..count).map(|city| median(count, |to| cities.distance(city, to))).collect();
-        let back: Vec<f64> =
-            (0..count).map(|city| median(count, |from| cities.distance(from, city))).collect();
-        let capped =
-            |from: usize, to: usize| cities.distance(from, to).min(2.0 * (out[from] + back[to]));
-        let total: f64 = pairs().map(|(from, to)| capped(from, to)).sum();
-        let mean = (total / (count * count) as f64).max(f64::MIN_POSITIVE);
+        let distances = scaled_distances(cities);
         let mut outward = Grid::allocate(count, count);
         let mut inward = outward.zeros_like();
-        for (from, to) in pairs() {
-            let distance = (capped(from, to) / mean) as f32;
+        for (at, &distance) in distances.iter().enumerate() {
+            let (from, to, distance) = (at / count, at % count, distance as f32);
             (outward.row_mut(from)[to], inward.row_mut(to)[from]) = (distance, distance);
         }
-        let spacing = |distances: &[f32]| {
-            let mut sorted = distances.to_vec();
+        let spacing = |(out, back): (&[f32], &[f32])| {
+            let mut sorted: Vec<f32> = out.iter().zip(back).map(|(a, b)| (a + b) / 2.0).collect();
             sorted.sort_by(f32::total_cmp);
             // The first is the city itself.
             sorted.iter().skip(1).take(NEIGHBOURS).sum::<f32>() / NEIGHBOURS as f32
         };
-        let spacings = outward.view().iter().map(spacing).collect();
+        let spacings = outward.view().iter().zip(inward.view().iter()).map(spacing).collect();
         Self { inward: (inward != outward).then_some(inward), outward, spacings }
     }
 
@@ -142,13 +133,6 @@ impl Roads {
             product::multiply(lengths.view_mut(), Start::Existing, beside.view(), inward.view());
         }
     }
-}
-
-/// The middle one of a city's distances that are not zero.
-fn median(count: usize, distance: impl Fn(usize) -> f64) -> f64 {
-    let mut distances: Vec<f64> = (0..count).map(distance).filter(|&road| road > 0.0).collect();
-    distances.sort_by(f64::total_cmp);
-    distances.get(distances.len() / 2).copied().unwrap_or_default()
 }
 
 /// Gives each position its likeliest city among those left, the surest positions first. So the

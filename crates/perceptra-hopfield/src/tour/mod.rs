@@ -2,6 +2,8 @@
 
 mod cities;
 mod mean_field;
+mod places;
+mod scaling;
 mod softassign;
 mod two_opt;
 
@@ -11,6 +13,7 @@ use perceptra_core::{Result, StopReason, check, parallel, random};
 
 pub use cities::Cities;
 use mean_field::Roads;
+use places::places;
 
 use crate::vectors::first_least;
 
@@ -74,7 +77,7 @@ pub struct TourReport {
     /// The length of each restart's tour, by the network alone.
     pub restart_lengths: Vec<f64>,
     /// `Converged` if the network decided on `tour`; `BudgetSpent` if it was still torn when cold,
-    /// as between cities in the same place, and the likeliest were taken.
+    /// as between cities that are very close, and the likeliest were taken.
     pub stop: StopReason,
 }
 
@@ -124,13 +127,16 @@ impl HopfieldTank {
         )?;
         check::fits::<usize>("the restarts", &[restarts, 2 * cities.len() + 16])?;
 
-        let roads = Roads::new(cities);
+        let places = places(cities);
+        let between = |from: usize, to: usize| cities.distance(places[from][0], places[to][0]);
+        let roads = Roads::new(&Cities::from_fn(places.len(), between)?);
         let measured = |order: Vec<usize>| Tour { length: cities.length(&order), order };
         let work = cities.len().saturating_pow(3).saturating_mul(restarts).saturating_mul(1000);
         let runs = parallel::map(restarts, work, |restart| {
             let share = (restart as f32 + 0.5) / restarts as f32;
-            let (mut order, stop) =
+            let (route, stop) =
                 roads.anneal(share, cooling as f32, &mut random::stream(seed, restart as u64));
+            let mut order: Vec<usize> = route.iter().flat_map(|&at| &places[at]).copied().collect();
             let home = first_least(&order);
             order.rotate_left(home);
             let improved = two_opt.then(|| measured(two_opt::two_opt(cities, order.clone())));

@@ -108,3 +108,49 @@ fn local_search_is_reported_apart_and_leaves_no_reversal_that_helps() {
         }
     }
 }
+
+/// The length, in `plain`, of the tour that the network finds through `disguised`.
+fn length_in(plain: &Cities, disguised: &Cities) -> f64 {
+    let tour = HopfieldTank::new().restarts(8).solve(disguised).unwrap().tour;
+    plain.tour_length(&tour.order).unwrap()
+}
+
+#[test]
+fn a_cost_that_every_tour_pays_does_not_spoil_the_tour() {
+    let points = scattered(30, 3);
+    let road =
+        |a: usize, b: usize| (points[a][0] - points[b][0]).hypot(points[a][1] - points[b][1]);
+    let plain = Cities::from_fn(30, road).unwrap();
+    let usual = length_in(&plain, &plain);
+    let tolls: [fn(usize, usize) -> f64; 4] = [
+        |_, _| 2.0,
+        |_, _| 1e6,
+        |from, _| (from % 7) as f64,
+        |from, to| if from == 4 || to == 4 { 1e4 } else { 0.0 },
+    ];
+    let ratios = tolls.map(|toll| {
+        length_in(&plain, &Cities::from_fn(30, |a, b| road(a, b) + toll(a, b)).unwrap()) / usual
+    });
+    assert!(ratios.iter().all(|&ratio| ratio < 1.05), "{ratios:?}");
+}
+
+#[test]
+fn copies_of_a_hub_are_each_used_as_a_shortcut() {
+    // Cities 0 to 3 are the hub, and the only short roads lead to it.
+    let road = |a: usize, b: usize| [0.0, 1.0, 50.0][usize::from(a > 3) + usize::from(b > 3)];
+    let cities = Cities::from_fn(8, road).unwrap();
+    assert_eq!(length_in(&cities, &cities), 8.0);
+}
+
+#[test]
+fn cities_in_the_same_place_are_visited_together() {
+    let ratios = [(15, 2), (10, 3), (6, 6)].map(|(places, copies)| {
+        let points = scattered(places, 4);
+        let length = |points: &[[f64; 2]]| {
+            let cities = Cities::from_coordinates(points).unwrap();
+            length_in(&cities, &cities)
+        };
+        length(&points.repeat(copies)) / length(&points)
+    });
+    assert_eq!(ratios, [1.0; 3]);
+}

@@ -8,6 +8,7 @@ use perceptra_core::{
     Batch, Error, IntoBatch, Persist, Real, Record, Result, Settled, StopReason, check, settle,
 };
 
+use crate::budget::check_budget;
 use crate::recall::start_trace;
 use crate::span::{Span, add_outer_products};
 use crate::vectors::{add_combination, dot};
@@ -102,9 +103,9 @@ impl<T: Real> ContinuousHopfield<T> {
         Self::new(weights, DVector::from_iterator(neurons, origin.into_iter().map(T::of)))
     }
 
-    /// The same network, giving up after this many steps instead of 10,000.
+    /// The same network, giving up after this many steps, up to 2³⁰, instead of 10,000.
     pub fn with_max_steps(self, max_steps: usize) -> Result<Self> {
-        check::at_least_one("max_steps", max_steps)?;
+        check_budget("max_steps", max_steps)?;
         Ok(Self { max_steps, ..self })
     }
 

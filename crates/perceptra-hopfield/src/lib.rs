@@ -14,6 +14,7 @@
 extern crate alloc;
 
 mod anneal;
+mod budget;
 mod continuous;
 mod dense;
 mod memory;
@@ -35,8 +36,9 @@ pub use tour::{Cities, HopfieldTank, Tour, TourReport};
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{
-        Annealer, Cities, ContinuousHopfield, DenseMemory, HopfieldMemory, HopfieldTank, Ising,
-        MaxCut, ModernHopfield, Problem, Qubo, Reached, StorageRule,
+        Annealed, Annealer, Cities, ContinuousHopfield, ContinuousRecall, DenseMemory,
+        HopfieldMemory, HopfieldTank, Ising, MaxCut, ModernHopfield, Problem, Qubo, Reached,
+        Recall, StorageReport, StorageRule, Tour, TourReport,
     };
 }
 

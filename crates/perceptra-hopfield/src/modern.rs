@@ -11,7 +11,7 @@ use perceptra_core::{
 };
 
 use crate::recall::recall_each;
-use crate::vectors::{add_combination, first_least, squared_distances};
+use crate::vectors::{first_least, squared_distances, weighted_mean};
 use crate::{Reached, Recall, StorageReport};
 
 /// A state is a pattern if it lies within a hundredth of the way to the next pattern. This is the
@@ -238,10 +238,10 @@ impl<T: Real> ModernHopfield<T> {
 
     fn run(&self, mut distances: Vec<T>, mut state: Vec<T>) -> Recall<T> {
         let Settled { mut stop, steps } = settle(&mut state, self.settings.max_steps, |state| {
+            let nearest = self.row(first_least(&distances));
             let total = T::of(self.weigh(&mut distances));
             distances.iter_mut().for_each(|weight| *weight /= total);
-            let mut next = vec![T::ZERO; state.len()];
-            add_combination(&mut next, &distances, &self.patterns);
+            let next = weighted_mean(&self.patterns, &distances, nearest);
             distances = squared_distances(&self.patterns, &next);
             let moves = |(&next, &now): (&T, &T)| (next - now).abs() > T::EPSILON * now.abs();
             let moved = next.iter().zip(&*state).any(moves);

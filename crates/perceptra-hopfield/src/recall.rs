@@ -121,7 +121,8 @@ pub(crate) fn recall_each<T: Real>(
     work_each: usize,
     recall: impl Fn(&[T]) -> Result<Recall<T>> + Sync,
 ) -> Result<Vec<Recall<T>>> {
-    probes.check("the probes", neurons)?;
+    check::size("values in a probe", neurons, probes.width())?;
+    probes.check_finite("the probes")?;
     check::fits::<Recall<T>>("the recalls", &[probes.len()])?;
     let work = work_each.saturating_mul(probes.len());
     parallel::map(probes.len(), work, |index| recall(&probes[index])).into_iter().collect()

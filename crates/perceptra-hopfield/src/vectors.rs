@@ -28,6 +28,25 @@ kernel! {
 }
 
 kernel! {
+    /// The mean of the `rows`, which lie one after another, by `weights` that add up to one.
+    ///
+    /// It adds up their offsets from `near`, so that rounding is small beside the distances between
+    /// the rows however far they lie from zero, and the mean of equal rows is exact.
+    pub(crate) fn weighted_mean<T>(rows: &[T], weights: &[T], near: &[T]) -> Vec<T> = |_| {
+        let mut mean = alloc::vec![0.0; near.len()];
+        for (&weight, row) in weights.iter().zip(rows.chunks_exact(near.len())) {
+            if weight != 0.0 {
+                for ((mean, value), near) in mean.iter_mut().zip(row).zip(near) {
+                    *mean += weight * (value - near);
+                }
+            }
+        }
+        mean.iter_mut().zip(near).for_each(|(mean, near)| *mean += near);
+        mean
+    }
+}
+
+kernel! {
     /// The squared distance of each of the `rows`, which lie one after another, from `point`.
     pub(crate) fn squared_distances<T>(rows: &[T], point: &[T]) -> Vec<T> = |token| {
         let mut distances = alloc::vec![0.0; rows.len() / point.len()];

@@ -12,6 +12,7 @@ use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::random::{self, Generator, Rng};
 use perceptra_core::{Result, StopReason, check, parallel};
 
+use crate::budget::check_budget;
 use minima::Minima;
 use network::{Lanes, Network, Noise, REPLICAS, descend, noise, sweep_at};
 pub use problems::{Ising, MaxCut, Problem, Qubo};
@@ -68,7 +69,7 @@ pub struct Annealed<V> {
     pub restart_values: Vec<f64>,
     /// The first and the last temperature, in the units of the value.
     pub temperatures: [f64; 2],
-    /// `Converged` if no single flip improves the state; `BudgetSpent` if a descent was cut off.
+    /// `Converged` if no single flip improves the state; `BudgetSpent` if a descent may have been cut off.
     pub stop: StopReason,
 }
 
@@ -90,7 +91,7 @@ impl Annealer {
         Self { restarts, ..self }
     }
 
-    /// How many times a restart visits every neuron while it cools.
+    /// How many times a restart visits every neuron while it cools, up to 2³⁰.
     pub fn sweeps(self, sweeps: usize) -> Self {
         Self { sweeps, ..self }
     }
@@ -109,7 +110,7 @@ impl Annealer {
     #[doc(alias = "minimise", alias = "minimize", alias = "sample")]
     pub fn solve<P: Problem>(&self, problem: &P) -> Result<Annealed<P::Variable>> {
         check::at_least_one("restarts", self.restarts)?;
-        check::at_least_one("sweeps", self.sweeps)?;
+        check_budget("sweeps", self.sweeps)?;
         if let Some([hot, cold]) = self.temperatures {
             check::positive("the hot temperature", hot)?;
             check::setting(
@@ -119,6 +120,7 @@ impl Annealer {
                 "above 0 and at most the hot one",
             )?;
         }
+        check::fits::<Lanes<f64>>("the problem", &[problem.variables()])?;
         let batches = self.restarts.div_ceil(REPLICAS);
         check::fits::<f64>("the restarts", &[batches, 2 * REPLICAS + problem.variables()])?;
 

@@ -95,11 +95,19 @@ impl Network<f64> {
     /// For each neuron, a bound on the rounding in its cost.
     pub(super) fn rounding(&self) -> Vec<f64> {
         let bound = |neuron: usize| {
-            let links = self.links_to(neuron);
-            let size = links.iter().fold(self.bias[neuron].abs(), |sum, link| sum + link.1.abs());
-            size * links.len() as f64 * f64::EPSILON
+            let size = self.bias[neuron].abs() + self.strongest_pull(neuron);
+            size * self.links_to(neuron).len() as f64 * f64::EPSILON
         };
         (0..self.neurons()).map(bound).collect()
+    }
+
+    /// Whether the bias decides the neuron, whatever the others do.
+    pub(super) fn is_fixed(&self, neuron: usize) -> bool {
+        self.bias[neuron].abs() > self.strongest_pull(neuron)
+    }
+
+    fn strongest_pull(&self, neuron: usize) -> f64 {
+        self.links_to(neuron).iter().map(|link| link.1.abs()).sum()
     }
 }
 

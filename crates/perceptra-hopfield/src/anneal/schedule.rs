@@ -29,7 +29,8 @@ pub(super) fn temperatures(
 ) -> [f64; 2] {
     let mut costs = Vec::new();
     let stride = network.neurons().div_ceil(SAMPLE / REPLICAS).min(REPLICAS);
-    for neuron in 0..network.neurons() {
+    // A huge field, the usual way to fix a variable, says nothing of the temperatures of the rest.
+    for neuron in (0..network.neurons()).filter(|&neuron| !network.is_fixed(neuron)) {
         let sampled = flip_costs(network, minima, neuron).into_iter().step_by(stride);
         costs.extend(sampled.filter(|&cost| cost > rounding[neuron]));
     }

@@ -133,3 +133,16 @@ fn given_temperatures_are_in_the_units_of_the_problem() {
             > measured.value
     );
 }
+
+#[test]
+fn spins_fixed_by_huge_fields_do_not_spoil_the_schedule() {
+    let temperatures = |fixed: usize| {
+        let fields = [vec![0.0; 100], vec![1e9; fixed]].concat();
+        let ring = (0..100).flat_map(|i| [1, 2].map(|by| (i, (i + by) % 100, -1.0)));
+        let problem = Ising::from_couplings(&fields, ring).unwrap();
+        Annealer::new().sweeps(1).solve(&problem).unwrap().temperatures
+    };
+    for fixed in [1, 2000] {
+        assert_relative_eq!(temperatures(fixed)[..], temperatures(0)[..], max_relative = 0.2);
+    }
+}

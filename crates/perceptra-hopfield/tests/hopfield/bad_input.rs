@@ -141,7 +141,7 @@ fn the_continuous_network_survives() {
         finite(ContinuousHopfield::from_patterns(source.batch()));
         let network = ContinuousHopfield::from_rows(source.batch(), &source.vector())?;
         finite(source.spoil(&network));
-        let network = network.with_max_steps(source.small())?;
+        let network = network.with_max_steps(source.count())?;
         finite(network.forward(&source.vector()));
         finite(network.recall(&source.vector()));
         finite(network.trace(&source.vector()));
@@ -153,7 +153,7 @@ fn the_continuous_network_survives() {
 #[test]
 fn the_annealer_survives() {
     for_many_seeds(|source| {
-        let mut annealer = Annealer::new().restarts(source.count()).sweeps(source.small());
+        let mut annealer = Annealer::new().restarts(source.count()).sweeps(source.count());
         if source.0.random() {
             annealer = annealer.temperatures(source.number(), source.number());
         }

@@ -191,6 +191,7 @@ fn a_batch_recalls_as_its_probes_do() {
         assert_eq!((recall.reached, recall.nearest), (Reached::Pattern(index), index));
         assert_eq!(recall, memory.recall(&probes[index]).unwrap());
     }
+    assert_eq!(memory.recall_batch(&[[0.0; 1024]; 0]), Ok(Vec::new()));
 }
 
 #[test]

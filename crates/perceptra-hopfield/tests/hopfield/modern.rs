@@ -59,3 +59,12 @@ fn it_is_saved_whole() {
         assert_round_trip(&settings.fit(&[[0.1, 0.2], [3.0, -1.0]]).unwrap().0);
     }
 }
+
+#[test]
+fn a_pattern_stored_many_times_comes_back_exactly() {
+    let (often, once) = ([10_000.1_f32, 0.3], [10_000.2, 0.3]);
+    let (memory, _) =
+        ModernHopfield::builder(2).fit(&[vec![often; 300], vec![once]].concat()).unwrap();
+    let recall = memory.recall(&[10_000.1, 0.31]).unwrap();
+    assert_eq!((recall.reached, recall.state), (Reached::Pattern(0), often.to_vec()));
+}

@@ -7,10 +7,10 @@ use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, che
 
 use super::{FeatureMap, map_samples};
 
-/// Maps each column by `(x - offset) / spread`.
+/// Maps each column by `(x - offset) / scale`.
 ///
 /// Fit it on the training rows only, then transform those and all later rows with it. A column
-/// that never varied gets a spread of 1, and so becomes zeros.
+/// that never varied gets a scale of 1, and so becomes zeros.
 ///
 /// ```
 /// use perceptra_data::{FeatureMap, Scaler};
@@ -24,21 +24,21 @@ use super::{FeatureMap, map_samples};
 #[doc(alias = "StandardScaler", alias = "MinMaxScaler", alias = "mapstd", alias = "mapminmax")]
 pub struct Scaler<T: Real> {
     offsets: Vec<T>,
-    spreads: Vec<T>,
+    scales: Vec<T>,
 }
 
 impl<T: Real> Scaler<T> {
-    /// A scaler with these offsets and spreads, one of each for a column.
-    pub fn new(offsets: Vec<T>, spreads: Vec<T>) -> Result<Self> {
+    /// A scaler with these offsets and scales, one of each for a column.
+    pub fn new(offsets: Vec<T>, scales: Vec<T>) -> Result<Self> {
         check::not_empty("the offsets", offsets.len())?;
-        check::size("spreads", offsets.len(), spreads.len())?;
+        check::size("scales", offsets.len(), scales.len())?;
         check::finite("offsets", &offsets)?;
-        check::finite("spreads", &spreads)?;
-        if let Some(index) = spreads.iter().position(|&spread| spread <= T::ZERO) {
-            let value = spreads[index].as_f64();
-            return Err(Error::InvalidValue { what: "spreads", index, value, expected: "above 0" });
+        check::finite("scales", &scales)?;
+        if let Some(index) = scales.iter().position(|&scale| scale <= T::ZERO) {
+            let value = scales[index].as_f64();
+            return Err(Error::InvalidValue { what: "scales", index, value, expected: "above 0" });
         }
-        Ok(Self { offsets, spreads })
+        Ok(Self { offsets, scales })
     }
 
     /// Gives each column of `samples` mean 0 and (population) standard deviation 1.
@@ -48,7 +48,7 @@ impl<T: Real> Scaler<T> {
         let range = Self::min_max(&samples)?;
         let (means, deviations) = range.transform_batch(&samples)?.mean_and_deviation()?;
         let moments = (0..samples.width()).map(|column| {
-            let deviation = deviations[column] * range.spreads[column].as_f64();
+            let deviation = deviations[column] * range.scales[column].as_f64();
             (range.unscale(column, means[column]), T::of(deviation))
         });
         Self::from_fitted(moments)
@@ -68,19 +68,19 @@ impl<T: Real> Scaler<T> {
     }
 
     fn from_fitted(columns: impl Iterator<Item = (T, T)>) -> Result<Self> {
-        let or_one = |spread| if spread > T::ZERO { spread } else { T::ONE };
-        let (offsets, spreads) = columns.map(|(offset, spread)| (offset, or_one(spread))).unzip();
-        Self::new(offsets, spreads)
+        let or_one = |scale| if scale > T::ZERO { scale } else { T::ONE };
+        let (offsets, scales) = columns.map(|(offset, scale)| (offset, or_one(scale))).unzip();
+        Self::new(offsets, scales)
     }
 
     /// What is subtracted from each column: its mean or its minimum.
-    pub fn offsets(&self) -> &[T] {
+    pub fn offset(&self) -> &[T] {
         &self.offsets
     }
 
     /// What each column is then divided by: its standard deviation or its range.
-    pub fn spreads(&self) -> &[T] {
-        &self.spreads
+    pub fn scale(&self) -> &[T] {
+        &self.scales
     }
 
     /// Takes a scaled sample back to the original units.
@@ -99,7 +99,7 @@ impl<T: Real> Scaler<T> {
     }
 
     fn unscale(&self, column: usize, scaled: f64) -> T {
-        T::of(scaled * self.spreads[column].as_f64() + self.offsets[column].as_f64())
+        T::of(scaled * self.scales[column].as_f64() + self.offsets[column].as_f64())
     }
 }
 
@@ -113,20 +113,20 @@ impl<T: Real> FeatureMap<T> for Scaler<T> {
     }
 
     fn write_features(&self, sample: &[T], features: &mut [T]) {
-        let columns = sample.iter().zip(&self.offsets).zip(&self.spreads);
-        for (feature, ((&value, &offset), &spread)) in features.iter_mut().zip(columns) {
-            *feature = (value - offset) / spread;
+        let columns = sample.iter().zip(&self.offsets).zip(&self.scales);
+        for (feature, ((&value, &offset), &scale)) in features.iter_mut().zip(columns) {
+            *feature = (value - offset) / scale;
         }
     }
 }
 
-/// The vectors `offsets` and `spreads`.
+/// The vectors `offsets` and `spreads` (the scales).
 impl<T: Real> Persist for Scaler<T> {
     const KIND: &'static str = "scaler";
 
     fn write(&self, record: &mut Record) -> Result<()> {
         record.put_vector("offsets", &self.offsets);
-        record.put_vector("spreads", &self.spreads);
+        record.put_vector("spreads", &self.scales);
         Ok(())
     }
 

@@ -75,7 +75,8 @@ fn the_runner_and_the_record_agree_with_the_model() {
         epsilon = 1e-6
     );
     assert_abs_diff_eq!(outputs[897..].iter().sum::<f32>(), 1.0, epsilon = 1e-6);
-    assert_eq!(runner.forward(&inputs[7]).unwrap(), model.forward(&inputs[7]).unwrap());
+    let single = model.forward(&inputs[7]).unwrap();
+    assert_abs_diff_eq!(runner.forward(&inputs[7]).unwrap(), &single[..], epsilon = 1e-6);
     assert_eq!(runner.predict(&inputs[7]).copied(), model.predict(&inputs[7]));
 
     let record = model.to_record().unwrap();

@@ -2,6 +2,8 @@
 
 mod csv_options;
 pub mod data;
+#[cfg(doctest)]
+mod manual;
 pub mod plot;
 
 use std::process::ExitCode;

@@ -64,7 +64,7 @@ macro_rules! take_fields {
 
 /// The [`Mlp`] under `network`; each of the trainer's settings under its own name; `steps` and
 /// `epochs_done`; and, after the first step, the tensors `means` and `squares` in the order of
-/// [`Mlp::parameters`], and `layer_steps`, the steps that each layer took.
+/// [`Mlp::parameters`]. If a layer was frozen for some steps, `layer_steps` counts each layer's.
 impl<T: Real> Persist for Checkpoint<T> {
     const KIND: &str = "checkpoint";
 
@@ -92,7 +92,7 @@ impl<T: Real> Persist for Checkpoint<T> {
         record.put("steps", optimizer.steps);
         record.put("epochs_done", epochs_done);
         if optimizer.steps > 0 {
-            put_moments(record, &optimizer.moments);
+            put_moments(record, &optimizer.moments, optimizer.steps);
         }
         Ok(())
     }
@@ -107,7 +107,7 @@ impl<T: Real> Persist for Checkpoint<T> {
         let rule = take_fields!(record, UpdateRule { method; rate, momentum, smoothing, epsilon, weight_decay });
         let mut optimizer = Optimizer { steps: record.take("steps")?, ..Optimizer::new(rule) };
         if optimizer.steps > 0 {
-            optimizer.moments = take_moments(record, &network)?;
+            optimizer.moments = take_moments(record, &network, optimizer.steps)?;
         }
         optimizer.check(&network)?;
 
@@ -126,15 +126,22 @@ fn unknown(what: &str, name: &str) -> Error {
     Error::format(format!("the checkpoint's {what} {name:?} is unknown"))
 }
 
-fn put_moments<T: Real>(record: &mut Record, layers: &[Moments<T>]) {
+fn put_moments<T: Real>(record: &mut Record, layers: &[Moments<T>], steps: u64) {
     record.put_vector("means", &flatten(layers.iter().map(|layer| &layer.means)));
     record.put_vector("squares", &flatten(layers.iter().map(|layer| &layer.squares)));
-    record.put_vector("layer_steps", &layers.iter().map(|layer| layer.steps).collect::<Vec<_>>());
+    let layer_steps: Vec<u64> = layers.iter().map(|layer| layer.steps).collect();
+    if layer_steps.iter().any(|&own| own != steps) {
+        record.put_vector("layer_steps", &layer_steps);
+    }
 }
 
-fn take_moments<T: Real>(record: &mut Record, net: &Mlp<T>) -> Result<Vec<Moments<T>>> {
+fn take_moments<T: Real>(record: &mut Record, net: &Mlp<T>, steps: u64) -> Result<Vec<Moments<T>>> {
     let (means, squares) = (record.take_vector("means")?, record.take_vector::<T>("squares")?);
-    let steps = record.take_vector("layer_steps")?;
+    let steps = if record.tensors.contains_key("layer_steps") {
+        record.take_vector("layer_steps")?
+    } else {
+        alloc::vec![steps; net.layers.len()]
+    };
     check::finite("means", &means)?;
     squares.iter().try_for_each(|square| check::not_negative("a mean square", square.as_f64()))?;
     check::size("counts of steps (one for each layer)", net.layers.len(), steps.len())?;

@@ -6,6 +6,7 @@ mod continuous;
 mod dense;
 mod memory;
 mod modern;
+mod projection;
 mod tour;
 
 use std::fmt::Debug;

@@ -2,6 +2,7 @@
 
 mod adaline;
 mod bad_input;
+mod fine_points;
 mod kernel;
 mod least_squares;
 mod real_data;

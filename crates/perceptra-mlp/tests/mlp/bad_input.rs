@@ -95,6 +95,8 @@ fn what_cannot_fit_is_refused_before_it_is_allocated() {
     assert!(usage.bytes_max < 1 << 20);
 }
 
+type Call<'a> = &'a dyn Fn(&mut Mlp<f32>) -> Result<()>;
+
 fn number() -> impl Strategy<Value = f64> {
     let odd =
         vec![0.0, -1.0, 1.0, 1e-44, 3e38, -3e38, 1e300, f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
@@ -133,7 +135,7 @@ proptest! {
         let trainer = || Trainer::new(rule).loss(loss.clone()).epochs(2).batch_size(m).dropout(y).clip_norm(x);
         let matrix = DMatrix::from_column_slice(a.len(), 1, &a);
 
-        let calls: [&dyn Fn(&mut Mlp<f32>) -> Result<()>; 24] = [
+        let calls: [Call<'_>; 24] = [
             &|net| Mlp::builder(m).dense(n, activation).build().map(|built| *net = built),
             &|net| Dense::zeros(m, n, activation).map(|layer| *net = layer.into()),
             &|net| Dense::new(matrix.clone(), DVector::from_vec(b.clone()), activation).map(|layer| *net = layer.into()),

@@ -204,9 +204,9 @@ fn an_updated_runner_equals_a_new_one() -> Result<()> {
         for seed in [1, 2] {
             net.set_parameters(&crate::draws(seed, net.parameter_count()))?;
             if seed == 1 {
-                runner.update_from(&net)?
+                runner.update_from(&net)?;
             } else {
-                runner.set_parameters(&net.parameters())?
+                runner.set_parameters(&net.parameters())?;
             }
             runner.forward_batch(&inputs, &mut outputs)?;
             assert_eq!(outputs, net.forward_batch(&inputs)?.as_flat());

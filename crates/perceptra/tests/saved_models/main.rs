@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use kinds::KINDS;
 use perceptra::formats::safetensors;
+use perceptra::{Record, Tensor, Values};
 
 const CRATE: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -60,33 +61,46 @@ fn no_kind_in_the_workspace_is_missing_from_the_list() {
     assert!(missing.is_empty(), "{missing:?}");
 }
 
-/// Whatever a header's text is changed to, the file is refused or its model runs.
+/// Copies of `record` in which one setting has another value.
+fn with_a_damaged_setting(record: &Record) -> Vec<Record> {
+    let values = " 0 1 -1 3 NaN inf 1e300 true 4294967295 18446744073709551615".split(' ');
+    let changes = record.settings.keys().flat_map(|name| values.clone().map(move |v| (name, v)));
+    let damage = |(name, value): (&String, &str)| {
+        let mut damaged = record.clone();
+        damaged.put(name, value);
+        damaged
+    };
+    changes.map(damage).collect()
+}
+
+/// Copies of `record` in which one tensor has extreme values, or another shape too.
+fn with_a_damaged_tensor(record: &Record) -> Vec<Record> {
+    let mut damaged = Vec::new();
+    for (name, tensor) in &record.tensors {
+        let mut shapes = vec![tensor.shape.clone(), vec![1; tensor.shape.len()]];
+        shapes.extend([vec![0], vec![0, u32::MAX as usize], vec![u32::MAX as usize, 0]]);
+        for shape in shapes {
+            let count = shape.iter().product();
+            let floats = [0.0, -1e38, 1e300, f64::NAN].map(|x| Values::F64(vec![x; count]));
+            let integers = [0, 1 << 31, u64::MAX].map(|n| Values::U64(vec![n; count]));
+            for values in floats.into_iter().chain(integers) {
+                let mut copy = record.clone();
+                copy.tensors.insert(name.clone(), Tensor { shape: shape.clone(), values });
+                damaged.push(copy);
+            }
+        }
+    }
+    damaged
+}
+
 #[test]
-fn no_damaged_setting_causes_a_panic() {
-    let values = [
-        "",
-        "0",
-        "1",
-        "-1",
-        "3",
-        "NaN",
-        "inf",
-        "1e300",
-        "true",
-        "4294967295",
-        "18446744073709551615",
-    ];
+fn a_damaged_file_of_any_kind_is_refused_or_runs() {
     for kind in KINDS {
         let record = safetensors::read(file(kind.name, "safetensors")).unwrap();
-        let mut refused = 0;
-        for (name, value) in
-            record.settings.keys().flat_map(|name| values.map(|value| (name, value)))
-        {
-            let mut damaged = record.clone();
-            damaged.put(name, value);
-            refused += usize::from((kind.run)(&safetensors::encode(&damaged).unwrap()).is_err());
-        }
-        assert!(refused > 0, "{}", kind.name);
+        let damaged = [with_a_damaged_setting(&record), with_a_damaged_tensor(&record)].concat();
+        let is_refused =
+            |record: &&Record| (kind.run)(&safetensors::encode(record).unwrap()).is_err();
+        assert!(damaged.iter().filter(is_refused).count() > 0, "{}", kind.name);
     }
 }
 

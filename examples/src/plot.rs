@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -101,20 +102,26 @@ impl Chart {
     pub fn draw(&self, canvas: &Canvas<'_>) -> anyhow::Result<()> {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let named = self.series.iter().filter(|series| !series.name.is_empty()).count();
-        // Room above the data keeps the legend off it.
-        let x = span(points().map(|point| point.0), 0.03);
-        let y = span(points().map(|point| point.1), 0.05 + 0.1 * named as f64);
+        // The data stay below the legend. The title, the margins and the x axis take 95 pixels.
+        let legend = if named == 0 { 0.0 } else { 20.0 + 17.5 * named as f64 };
+        let headroom = legend / (f64::from(canvas.dim_in_pixel().1) - 95.0).max(1.0);
+        let x = Axis::new(points().map(|point| point.0), 0.03)?;
+        let y = Axis::new(points().map(|point| point.1), headroom.clamp(0.04, 0.6))?;
         let mut chart = ChartBuilder::on(canvas)
             .caption(&self.title, (FONT, 20))
             .margin(12)
             .x_label_area_size(40)
-            .y_label_area_size(58)
-            .build_cartesian_2d(x, y)?;
+            .y_label_area_size(30 + 7 * y.longest_label() as u32)
+            .build_cartesian_2d(x.range.clone(), y.range.clone())?;
         chart
             .configure_mesh()
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.08))
             .label_style((FONT, 14))
+            .x_labels(x.ticks.min(56 / x.longest_label().max(1)))
+            .y_labels(y.ticks)
+            .x_label_formatter(&|&tick| x.label(tick))
+            .y_label_formatter(&|&tick| y.label(tick))
             .x_desc(&self.axes[0])
             .y_desc(&self.axes[1])
             .draw()?;
@@ -125,16 +132,21 @@ impl Chart {
             } else {
                 chart.draw_series(points.map(|at| Circle::new(at, 3, colour.filled())))?
             };
-            if !series.name.is_empty() {
-                let key =
-                    move |(x, y)| Rectangle::new([(x, y - 2), (x + 18, y + 2)], colour.filled());
-                drawn.label(&series.name).legend(key);
+            if series.name.is_empty() {
+                continue;
+            }
+            let (named, ink) = (drawn.label(&series.name), colour.filled());
+            if series.joined {
+                named.legend(move |(x, y)| Rectangle::new([(x, y - 1), (x + 18, y + 2)], ink));
+            } else {
+                named.legend(move |(x, y)| Circle::new((x + 9, y), 3, ink));
             }
         }
         if named > 0 {
             chart
                 .configure_series_labels()
                 .position(SeriesLabelPosition::UpperLeft)
+                .margin(5)
                 .label_font((FONT, 14))
                 .background_style(WHITE.mix(0.85))
                 .draw()?;
@@ -143,10 +155,64 @@ impl Chart {
     }
 }
 
-/// The range of `values`, a little wider below and wider by the fraction `above` at the top.
-fn span(values: impl Iterator<Item = f64>, above: f64) -> Range<f64> {
-    let bounds = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-    let (low, high) = bounds.unwrap_or((0.0, 1.0));
-    let width = if high > low { high - low } else { low.abs().max(1.0) };
-    low - 0.03 * width..high + above * width
+/// The extent of an axis, and how it is marked.
+struct Axis {
+    range: Range<f64>,
+    /// The most ticks that it gets.
+    ticks: usize,
+}
+
+impl Axis {
+    /// An axis for `values` that keeps the share `headroom` of its length free at the top.
+    fn new(values: impl Iterator<Item = f64> + Clone, headroom: f64) -> anyhow::Result<Self> {
+        let whole = values.clone().all(|value| value.fract() == 0.0);
+        let bounds = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (low, high) = bounds.unwrap_or((0.0, 1.0));
+        // Values that differ only by rounding are drawn as the same.
+        let width = if high - low > 1e-12 * low.abs() { high - low } else { low.abs().max(1.0) };
+        let start = low - 0.03 * width;
+        let range = start..start + (1.03 * width) / (1.0 - headroom);
+        ensure!((range.end - range.start).is_finite(), "the values are too large to plot");
+        // With no more ticks than whole numbers, none falls between them.
+        let whole_numbers = (range.end.floor() - range.start.ceil() + 1.0) as usize;
+        Ok(Self { range, ticks: if whole { whole_numbers.min(10) } else { 10 } })
+    }
+
+    /// The shortest text for a tick, with an exponent if the axis is very large or small.
+    fn label(&self, tick: f64) -> String {
+        let Range { start, end } = self.range;
+        let decimals = (2.0 - (end - start).log10().floor()).max(0.0) as usize;
+        let tick: f64 = format!("{tick:.decimals$}").parse().unwrap_or(tick);
+        match start.abs().max(end.abs()) {
+            _ if tick == 0.0 => "0".into(),
+            1e-3..1e7 => tick.to_string(),
+            _ => format!("{tick:e}"),
+        }
+    }
+
+    fn longest_label(&self) -> usize {
+        let ticks = RangedCoordf64::from(self.range.clone()).key_points(self.ticks);
+        ticks.into_iter().map(|tick| self.label(tick).len()).max().unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(values: &[f64]) -> String {
+        let axis = Axis::new(values.iter().copied(), 0.03).unwrap();
+        let ticks = RangedCoordf64::from(axis.range.clone()).key_points(axis.ticks);
+        ticks.into_iter().map(|tick| axis.label(tick)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn ticks_suit_whole_tiny_and_huge_values() {
+        assert_eq!(labels(&[0.0, 1.0]), "0 1");
+        assert_eq!(labels(&[1.0, 2.0, 4.0]), "1 2 3 4");
+        assert_eq!(labels(&[-0.1, 0.5]), "-0.1 0 0.1 0.2 0.3 0.4 0.5");
+        assert_eq!(labels(&[0.0, 6e-7]), "0 1e-7 2e-7 3e-7 4e-7 5e-7 6e-7");
+        assert_eq!(labels(&[0.0, 6e12]), "0 1e12 2e12 3e12 4e12 5e12 6e12");
+        assert!(Axis::new([f64::MIN, f64::MAX].into_iter(), 0.03).is_err());
+    }
 }

@@ -163,6 +163,7 @@ fn runs_backwards(column: &Column) -> bool {
 
 /// `value` to this many significant digits, or to the nearest whole number.
 fn rounded(value: f64, digits: i32) -> String {
-    let decimals = digits - 1 - value.abs().log10().floor().clamp(-12.0, 12.0) as i32;
+    let magnitude = if value == 0.0 { 0.0 } else { value.abs().log10().floor() };
+    let decimals = digits - 1 - magnitude as i32;
     format!("{value:.*}", decimals.max(0) as usize)
 }

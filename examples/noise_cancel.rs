@@ -19,8 +19,8 @@ const SECONDS: usize = 8;
 #[derive(Parser)]
 struct Arguments {
     /// How many samples of the noise the filter sees; the room's echo lasts 24
-    #[arg(long, default_value_t = 32)]
-    taps: usize,
+    #[arg(long, default_value_t = 32, value_parser = clap::value_parser!(u16).range(1..=8000))]
+    taps: u16,
     /// The learning rate of normalised LMS, between 0 and 2
     #[arg(long, default_value_t = 0.01)]
     rate: f64,
@@ -44,7 +44,7 @@ fn cancel_noise(arguments: &Arguments) -> anyhow::Result<()> {
         times.iter().map(|&t| tone(50.0, t) + random::normal::<f64>(&mut generator)).collect();
     let microphone = add_echo(&voice, &engine)?;
 
-    let mut filter = AdaptiveFilter::builder(arguments.taps).rate(arguments.rate).build()?;
+    let mut filter = AdaptiveFilter::builder(arguments.taps.into()).rate(arguments.rate).build()?;
     let cleaned: Vec<f64> =
         filter.run(&engine, &microphone)?.iter().map(|step| step.error).collect();
 

@@ -168,7 +168,7 @@ impl<T: Real> AdalineBuilder<T> {
             && let Some(units) = Standardiser::if_needed(&inputs)?
         {
             let (net, report) = self.train(&units.apply(&inputs)?, &targets)?;
-            let layer = units.undo(net.layer)?;
+            let layer = units.undo(net.layer, 1.0)?;
             let loss = layer.mean_squared_error(&inputs, &targets)?;
             return Ok((Adaline { layer, lms: self.lms }, AdalineReport { loss, ..report }));
         }

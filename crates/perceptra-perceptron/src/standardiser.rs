@@ -50,7 +50,7 @@ impl Standardiser {
                 continue;
             }
             let spread = deviation.max(reach / FURTHEST).min(reach);
-            *scale = ComplexField::exp2(ComplexField::floor(ComplexField::log2(spread)));
+            *scale = power_of_two(spread);
             *offset = ComplexField::round(*offset / *scale) * *scale;
         }
         let in_range = |&scale: &f64| (T::MIN_POSITIVE..=T::MAX).contains(&T::of(scale));
@@ -64,18 +64,33 @@ impl Standardiser {
         })
     }
 
-    /// The layer that does to raw inputs what `layer` does to standardised ones.
-    pub(crate) fn undo<T: Real>(&self, mut layer: LinearModel<T>) -> Result<LinearModel<T>> {
+    /// About how far a correction by a raw input moves every net input, as a power of two.
+    pub(crate) fn raw_step(&self) -> f64 {
+        let squares = self.offsets.iter().chain(&self.scales).map(|unit| unit * unit);
+        power_of_two(1.0 + 2.0 * squares.sum::<f64>())
+    }
+
+    /// The layer that gives for raw inputs `gain` times what `layer` gives for standardised ones.
+    pub(crate) fn undo<T: Real>(
+        &self,
+        mut layer: LinearModel<T>,
+        gain: f64,
+    ) -> Result<LinearModel<T>> {
         for (neuron, bias) in layer.bias.iter_mut().enumerate() {
             let mut shift = 0.0;
             for (i, weight) in layer.weights.row_mut(neuron).iter_mut().enumerate() {
-                *weight = T::of(weight.as_f64() / self.scales[i]);
+                *weight = T::of(gain * weight.as_f64() / self.scales[i]);
                 shift += weight.as_f64() * self.offsets[i];
             }
-            *bias = T::of(bias.as_f64() - shift);
+            *bias = T::of(gain * bias.as_f64() - shift);
         }
         layer.check_learnt()
     }
+}
+
+/// The largest that is not above `value`.
+fn power_of_two(value: f64) -> f64 {
+    ComplexField::exp2(ComplexField::floor(ComplexField::log2(value)))
 }
 
 fn is_near_standard<T: Real>(inputs: &Batch<'_, T>) -> Result<bool> {

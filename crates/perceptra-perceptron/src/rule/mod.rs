@@ -150,7 +150,9 @@ impl<Model> PerceptronBuilder<Model> {
             let standard = units.apply(inputs)?;
             let (layer, report) =
                 self.train(layer, Samples::Plain(View::from_batch(&standard)), teacher)?;
-            let layer = units.undo(layer)?;
+            // The gain changes no decision, but a later `step` on raw inputs would otherwise
+            // outweigh all that was learnt.
+            let layer = units.undo(layer, units.raw_step())?;
             // Rounding can move a sample that lay almost on the boundary.
             let errors = count_errors(&layer, &raw, teacher, &mut vec![T::ZERO; layer.outputs()]);
             return Ok((layer, PerceptronReport { errors, ..report }));

@@ -2,6 +2,7 @@
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use perceptra_core::{Batch, Persist, StopReason, random};
+use perceptra_perceptron::PerceptronBuilder;
 use perceptra_perceptron::prelude::*;
 
 use crate::normal_batch;
@@ -28,16 +29,27 @@ fn a_classifier_learns_in_any_units() {
     let labels: Vec<usize> = standard.iter().map(|z| usize::from(z[0] + z[1] > 0.7)).collect();
     for units in UNITS {
         let inputs = in_units(&standard, units);
-        let wrong =
-            |builder: perceptra_perceptron::PerceptronBuilder<PerceptronClassifier<f32>>| {
-                let (model, report) =
-                    builder.fit(inputs.slice(0..300).unwrap(), &labels[..300]).unwrap();
-                let given = model.predict_batch(&inputs).unwrap();
-                assert_eq!(report.errors, count_wrong(&given[..300], &labels));
-                count_wrong(&given, &labels)
-            };
+        let wrong = |builder: PerceptronBuilder<PerceptronClassifier<f32>>| {
+            let (model, report) =
+                builder.fit(inputs.slice(0..300).unwrap(), &labels[..300]).unwrap();
+            let given = model.predict_batch(&inputs).unwrap();
+            assert_eq!(report.errors, count_wrong(&given[..300], &labels));
+            count_wrong(&given, &labels)
+        };
         assert!(wrong(PerceptronClassifier::builder()) < 10, "{units:?}");
         assert!(wrong(PerceptronClassifier::builder().standardise(false)) > 60, "{units:?}");
+    }
+}
+
+#[test]
+fn a_step_after_a_standardised_fit_only_nudges_the_boundary() {
+    let standard = normal_batch::<f32>(&mut random::seeded(1), 300, 2);
+    let labels: Vec<usize> = standard.iter().map(|z| usize::from(z[0] + z[1] > 0.7)).collect();
+    for units in UNITS {
+        let inputs = in_units(&standard, units);
+        let (mut model, _) = PerceptronClassifier::builder().fit(&inputs, &labels).unwrap();
+        assert!(model.step(&inputs[0], 1 - labels[0]).unwrap());
+        assert!(count_wrong(&model.predict_batch(&inputs).unwrap(), &labels) < 30, "{units:?}");
     }
 }
 

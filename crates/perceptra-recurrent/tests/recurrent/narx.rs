@@ -114,6 +114,28 @@ fn the_closed_loop_undoes_the_bias_that_noisy_measurements_give_the_open_loop() 
 }
 
 #[test]
+fn a_linear_model_is_refined_alike_in_any_units() {
+    let (inputs, static_noise) = (noise::<f32>(1, 1000, 1), noise::<f32>(2, 1000, 1));
+    let mut found = Vec::new();
+    for (offset, unit, input_unit) in
+        [(0.0, 1.0, 1.0), (1000.0, 1.0, 1.0), (1e5, 10.0, 1e-3), (0.0, 1e-6, 1e4)]
+    {
+        let mut state = 0.0;
+        let measure = |t: usize, _| {
+            state = 0.9 * state + inputs[t][0];
+            offset + unit * (state + static_noise[t][0])
+        };
+        let driven = Batch::from_fn(1000, 1, |t, _| input_unit * inputs[t][0]).unwrap();
+        let series =
+            TimeSeries::with_input(driven, Batch::from_fn(1000, 1, measure).unwrap()).unwrap();
+        let (mut model, _) = Narx::builder([1]).input_delays([0]).fit_linear(&series).unwrap();
+        let report = model.refine(&series, usize::MAX).unwrap();
+        found.push((model.network().parameters()[0], report.loss / f64::from(unit * unit)));
+    }
+    assert!(found.iter().all(|&(pole, loss)| (pole - 0.9).abs() < 0.02 && loss < 1.1), "{found:?}");
+}
+
+#[test]
 fn refining_spares_frozen_layers() {
     let (model, series) = tangled();
     let mut net = model.network().clone();

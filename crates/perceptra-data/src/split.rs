@@ -49,7 +49,9 @@ impl Split {
         for class in classes {
             seen += class.len();
             let due = ((seen as f64 * fraction + 0.5) as usize).max(1);
-            let count = (due - held).min(class.len() - 1);
+            // What classes of one row could not give must not all be taken from the next.
+            let most = ((class.len() as f64 * fraction) as usize + 1).min(class.len() - 1);
+            let count = (due - held).min(most);
             class[..count].iter().for_each(|&row| is_test[row] = true);
             held += count;
         }

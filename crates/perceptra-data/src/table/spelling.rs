@@ -12,7 +12,8 @@ pub fn name_key(name: &str) -> String {
 
 /// A label without its case, repeated spaces or final full stop. A number is its value.
 pub fn label_key(label: &str) -> String {
-    if let Ok(number) = label.parse::<f64>() {
+    // Longer codes that differ would round to one number, and `Inf` is a word.
+    if let Some(number) = label.parse::<f64>().ok().filter(|number| number.abs() < 1e15) {
         return number_label(number);
     }
     let mut key = String::new();

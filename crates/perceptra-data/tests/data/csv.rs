@@ -115,6 +115,12 @@ fn spellings_of_a_label_are_one_but_short_codes_keep_their_case() {
 }
 
 #[test]
+fn labels_that_would_round_to_one_number_stay_apart() {
+    let labels = ["9007199254740992", "9007199254740993", "Inf", "Infinity", "7", "7.0"];
+    assert_eq!(Column::from_text("code", labels).categories().labels().len(), 5);
+}
+
+#[test]
 fn a_last_label_that_reads_like_a_summary_is_data() {
     let table = Table::parse_csv("grade,x\naverage,1\ngood,2\naverage,3\n").unwrap();
     assert_eq!((table.len(), table.skipped_lines()), (3, &[][..]));

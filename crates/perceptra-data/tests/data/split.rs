@@ -12,6 +12,12 @@ fn a_rare_class_stays_in_training() {
 }
 
 #[test]
+fn classes_of_one_row_do_not_cost_the_next_class_its_training_rows() {
+    let labels: Vec<usize> = (0..60).map(|row| row.min(50)).collect();
+    assert!((2..=3).contains(&Split::stratified(&labels, 0.2, 0).unwrap().test.len()));
+}
+
+#[test]
 fn two_samples_split_or_say_why_not() {
     assert_eq!(Split::random(2, 0.1, 0).unwrap().test.len(), 1);
     let error = Split::stratified(&["a", "b"], 0.1, 0).unwrap_err();

@@ -11,6 +11,7 @@ use perceptra_data::metrics::ConfusionMatrix;
 use perceptra_data::spelling::{Lookup, label_key};
 use perceptra_mlp::{Activation, Mlp};
 
+use crate::columns::position_of_target;
 use crate::ensemble::Ensemble;
 use crate::lists::{put_list, take_list};
 use crate::{ClassifierRunner, Label, Schema, TabularBuilder};
@@ -139,7 +140,7 @@ impl<T: Real, L: Label> Classifier<T, L> {
     pub fn compare_table(&self, table: &Table) -> Result<Vec<(String, String)>> {
         let own: Vec<String> = self.labels.iter().map(L::to_string).collect();
         let lookup = Lookup::new(own.iter().map(String::as_str), label_key);
-        let cells = table.column(&self.target)?.categories();
+        let cells = table.columns()[position_of_target(table, &self.target)?].categories();
         let respell = |label| lookup.find(String::as_str(label)).map_or(label, |class| &own[class]);
         let theirs: Vec<&String> = cells.labels().iter().map(respell).collect();
         let pair = |(output, class): (&[T], Option<usize>)| {

@@ -9,7 +9,7 @@ use perceptra_data::Table;
 use perceptra_data::metrics::{mae, r_squared, rmse};
 use perceptra_mlp::{IntoTargets, Mlp, Targets};
 
-use crate::columns::rows_with_targets;
+use crate::columns::{position_of_target, rows_with_targets};
 use crate::ensemble::Ensemble;
 use crate::lists::{put_list, take_list};
 use crate::{RegressorRunner, Schema, TabularBuilder};
@@ -136,7 +136,8 @@ impl<T: Real> Regressor<T> {
 
     /// How well each target is predicted, in the rows of `table` that have them all.
     pub fn score_table(&self, table: &Table) -> Result<Vec<TargetScore>> {
-        let (table, _) = rows_with_targets(table, &table.positions(&self.targets)?)?;
+        let positions = self.targets.iter().map(|name| position_of_target(table, name));
+        let (table, _) = rows_with_targets(table, &positions.collect::<Result<Vec<_>>>()?)?;
         self.score(self.schema().encode(&table)?.0, table.to_batch(&self.targets)?)
     }
 }

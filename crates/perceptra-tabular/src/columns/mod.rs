@@ -2,6 +2,8 @@
 
 mod role;
 mod schema;
+mod spread;
+mod wording;
 
 use alloc::borrow::Cow;
 use alloc::string::String;
@@ -13,6 +15,8 @@ use perceptra_data::Table;
 use perceptra_data::spelling::excerpt;
 pub use role::ColumnRole;
 pub use schema::{Feature, Gaps, Schema};
+pub(crate) use spread::check_resolution;
+use spread::has_extremes;
 
 /// What a fit did with one column.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +28,9 @@ pub struct ColumnReport {
     pub role: ColumnRole,
     /// Its cells that were filled in, in the rows trained on.
     pub gaps: Gaps,
+    /// Whether a few extreme numbers, such as 999999 for "unknown", set the scale, so that the
+    /// model can hardly tell the others apart.
+    pub has_extremes: bool,
 }
 
 /// The inputs to train on, and where they came from.
@@ -60,11 +67,18 @@ impl<'a, T: Real> Samples<'a, T> {
         let is_alone = given.iter().filter(|role| role.is_none()).count() == 1;
         let (mut columns, mut features, mut fill) = (Vec::new(), Vec::new(), Vec::new());
         for (column, given) in table.columns().iter().zip(given) {
-            let role = given.map_or_else(|| ColumnRole::suggested(column, is_alone), Ok)?;
-            columns.push(ColumnReport { name: column.name().into(), role, gaps: Gaps::default() });
+            let is_empty = || (0..table.len()).all(|row| column.is_missing(row));
+            let role = match given {
+                Some(ColumnRole::Category) if is_empty() => ColumnRole::Empty,
+                Some(role) => role,
+                None => ColumnRole::suggested(column, is_alone)?,
+            };
+            let has_extremes = role == ColumnRole::Number && has_extremes(column.numbers()?);
+            let (name, gaps) = (column.name().into(), Gaps::default());
+            columns.push(ColumnReport { name, role, gaps, has_extremes });
             let (feature, own_fill) = match role {
-                ColumnRole::Number => Feature::number(column)?,
-                ColumnRole::Category => Feature::category(column)?,
+                ColumnRole::Number => check_resolution::<T>(column).and(Feature::number(column))?,
+                ColumnRole::Category => Feature::category(column),
                 _ => continue,
             };
             features.push(feature);
@@ -104,6 +118,11 @@ fn given_roles_by_position(
     }
     targets.iter().for_each(|&position| given[position] = Some(ColumnRole::Target));
     Ok(given)
+}
+
+/// Where a model's target is. Unlike a name that a user gives, it never means a position.
+pub(crate) fn position_of_target(table: &Table, name: &str) -> Result<usize> {
+    table.lookup().find(name).ok_or_else(|| table.no_column(name))
 }
 
 /// The rows in which none of these columns is missing, and where each was.

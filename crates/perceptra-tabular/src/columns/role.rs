@@ -1,11 +1,14 @@
 //! What a model does with each column, and how that is decided.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
 use perceptra_core::Result;
 use perceptra_data::{Categories, Column};
+
+use super::schema::MAX_CATEGORIES;
+use super::spread::bounds;
+use super::wording::{Name, is_date, is_sentence, is_time_of_day};
 
 /// What a model does with a column. Only targets, numbers and categories are used; the other
 /// roles say why a column is not.
@@ -65,7 +68,7 @@ impl ColumnRole {
             false => Self::of_numbers(&name, column.numbers()?, is_alone),
         };
         // A stray word does no harm in a column that its name rules out.
-        if !name.says_id() && !name.says_date() && !name.says_remarks() || role == Self::Category {
+        if !name.says_id() && !name.says_date() || role == Self::Category {
             column.check()?;
         }
         Ok(role)
@@ -74,9 +77,9 @@ impl ColumnRole {
     fn of_numbers(name: &Name, cells: &[f64], is_alone: bool) -> Self {
         let numbers = cells.iter().copied().filter(|number| !number.is_nan());
         let present = numbers.clone().count();
-        let low = numbers.clone().fold(f64::INFINITY, f64::min);
-        let high = numbers.clone().fold(f64::NEG_INFINITY, f64::max);
-        if low >= high {
+        let (low, high) = bounds(cells);
+        // A spreadsheet's 0.1 + 0.2 is not quite its 0.3.
+        if low >= high || high - low < 4.0 * f64::EPSILON * low.abs() {
             return Self::of_one_value(present, cells.len());
         }
         // Spreadsheet days, Unix seconds and 20240131 are all above this; a day of the month is not.
@@ -93,9 +96,11 @@ impl ColumnRole {
         let mut different: Vec<f64> = numbers.collect();
         different.sort_unstable_by(f64::total_cmp);
         different.dedup();
+        // A sweep such as 0, 2, 4 is as dense as numbering that has gaps.
+        let counts_by_one = different.windows(2).any(|pair| pair[1] - pair[0] == 1.0);
         match name.says_id() {
             true => Self::of_ids(different.len(), present),
-            false if different.len() == present => Self::Id,
+            false if different.len() == present && counts_by_one => Self::Id,
             false => Self::Number,
         }
     }
@@ -106,14 +111,16 @@ impl ColumnRole {
         let share = |test: fn(&str) -> bool| {
             labels.iter().filter(|label| test(label)).count() as f64 / labels.len() as f64
         };
-        if present > 0 && name.says_remarks() {
+        // The `yes` and `no` of `has comments` are no remarks.
+        if name.says_remarks() && (labels.len() > 5 || labels.iter().any(|it| it.contains(' '))) {
             return Self::FreeText;
         }
         if labels.len() <= 1 {
             return Self::of_one_value(present, categories.classes().len());
         }
         let used_once = counts.iter().filter(|&&count| count == 1).count();
-        if share(is_date) >= 0.8 {
+        // A date never comes again, but the start of a shift does.
+        if share(is_date) >= 0.8 || share(is_time_of_day) >= 0.8 && !recur(labels.len(), present) {
             Self::Date
         } else if 3 * used_once >= labels.len() && share(is_sentence) >= 0.5 {
             Self::FreeText
@@ -137,102 +144,16 @@ impl ColumnRole {
 
     /// The id of something that many rows share, such as a shop, is a category.
     fn of_ids(different: usize, present: usize) -> Self {
-        if different <= 30 && 20 * different <= present { Self::Category } else { Self::Id }
+        if recur(different, present) { Self::Category } else { Self::Id }
     }
+}
+
+/// Whether these few different values each have enough rows to be learnt from.
+fn recur(different: usize, present: usize) -> bool {
+    different <= MAX_CATEGORIES && different * different.min(20) <= present
 }
 
 /// Whether a category is missing often enough for that to be learnt as a label of its own.
 pub(super) fn is_often_missing(missing: usize, rows: usize) -> bool {
     20 * missing >= rows
-}
-
-fn is_sentence(label: &str) -> bool {
-    label.split_whitespace().nth(3).is_some()
-}
-
-/// Whether a label starts like 2024-01-31, 31.1.24, 2024-01, 31 Jan 2024 or 12:30.
-fn is_date(label: &str) -> bool {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
-    let is_month = |word: &str| {
-        let starts =
-            |month: &&str| month.get(..word.len()).is_some_and(|m| m.eq_ignore_ascii_case(word));
-        word.len() >= 3 && MONTHS.iter().any(starts)
-    };
-    let digits = label.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-    let lengths: Vec<usize> = digits.map(str::len).take(3).collect();
-    let has_month = label.split(|c: char| !c.is_alphabetic()).any(is_month);
-    let starts_with_digit = label.starts_with(|c: char| c.is_ascii_digit());
-    match lengths[..] {
-        [] => false,
-        _ if has_month => true,
-        [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4] | [4, 2] => starts_with_digit,
-        [1..=2, 2] => starts_with_digit && label.contains(':'),
-        _ => false,
-    }
-}
-
-/// The words of a column's name, in lower case: `passengerID` is `passenger` and `id`.
-struct Name(Vec<String>);
-
-impl Name {
-    fn new(name: &str) -> Self {
-        let (mut spaced, mut after_lower_case) = (String::new(), false);
-        for c in name.chars() {
-            if c.is_uppercase() && after_lower_case {
-                spaced.push(' ');
-            }
-            after_lower_case = c.is_lowercase();
-            spaced.extend(c.to_lowercase());
-        }
-        let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        Self(words.map(String::from).collect())
-    }
-
-    fn starts_with(&self, words: &str) -> bool {
-        self.0.first().is_some_and(|first| words.split(' ').any(|word| word == first))
-    }
-
-    fn ends_with(&self, words: &str) -> bool {
-        self.0.last().is_some_and(|last| words.split(' ').any(|word| word == last))
-    }
-
-    fn says_id(&self) -> bool {
-        // `Sample Number` is an id, and `Reynolds number` is not.
-        const NUMBERED: &str = "sample serial row record case order invoice ticket patient \
-                                subject customer account employee phone";
-        self.starts_with("id")
-            || self.ends_with("id uuid guid")
-            || self.starts_with(NUMBERED) && self.ends_with("number no nr num code")
-    }
-
-    fn hints_id(&self) -> bool {
-        self.ends_with("number no nr num code key index idx") || self.starts_with("column unnamed")
-    }
-
-    /// Whether a column that counts 1, 2, 3 measures something all the same.
-    fn says_amount(&self) -> bool {
-        self.ends_with("t x time step hour hours day days week weeks month months year years age")
-    }
-
-    fn says_date(&self) -> bool {
-        const DATES: &str = "date datetime timestamp";
-        self.starts_with(DATES) || self.ends_with(DATES)
-    }
-
-    fn says_remarks(&self) -> bool {
-        self.ends_with("comment comments notes remark remarks")
-    }
 }

@@ -13,7 +13,7 @@ use super::role::is_often_missing;
 use crate::lists::{put_list, take_list};
 
 /// The most labels of a column that get an input. Rarer ones count as missing.
-const MAX_CATEGORIES: usize = 100;
+pub(super) const MAX_CATEGORIES: usize = 100;
 
 /// A column that a model reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,10 +43,9 @@ impl Feature {
 
     /// A category, and what fills its gaps: how common each label is or, if gaps are common
     /// enough to learn from, zeros.
-    pub(super) fn category(column: &Column) -> Result<(Self, Vec<f64>)> {
+    pub(super) fn category(column: &Column) -> (Self, Vec<f64>) {
         let all = column.categories();
         let counts = all.counts();
-        check::not_empty("a column of categories", counts.len())?;
         let mut kept: Vec<usize> = (0..counts.len()).collect();
         kept.sort_by_key(|&label| Reverse(counts[label]));
         kept.truncate(MAX_CATEGORIES);
@@ -57,7 +56,7 @@ impl Feature {
         let share = if is_often_missing(rows - present, rows) { 0.0 } else { 1.0 / present as f64 };
         let fill = kept.iter().map(|&label| counts[label] as f64 * share).collect();
         let categories = kept.iter().map(|&label| all.labels()[label].clone()).collect();
-        Ok((Self { name: column.name().into(), categories }, fill))
+        (Self { name: column.name().into(), categories }, fill)
     }
 }
 

@@ -6,14 +6,14 @@ use alloc::{format, vec};
 
 use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
 use perceptra_data::spelling::{Lookup, excerpt, label_key};
-use perceptra_data::{Column, LabelEncoder, Table};
+use perceptra_data::{LabelEncoder, Table};
 use perceptra_mlp::{IntoTargets, Scaling};
 
 use super::train::Answers;
 use super::{TabularBuilder, TabularReport};
-use crate::columns::Samples;
+use crate::columns::{Samples, check_resolution};
 use crate::regressor::target_values;
-use crate::{Classifier, Label, Regressor, ToLabel};
+use crate::{Classifier, ColumnRole, Label, Regressor, ToLabel};
 
 /// The most classes. A column with more is rarely meant as a label.
 const MAX_CLASSES: usize = 10_000;
@@ -58,10 +58,22 @@ impl<T: Real> TabularBuilder<'_, Classifier<T>> {
     }
 
     /// Learns the column `target`, given by name or by number from 1, from the other columns.
+    ///
+    /// A word in a target of numbers is an error, unless the target has the role `Category`.
     pub fn fit_table(&self, table: &Table, target: &str) -> Result<(Classifier<T>, TabularReport)> {
-        let (samples, table) = Samples::of_table(table, &[target], &self.roles)?;
+        let names: Vec<&String> = self.roles.iter().map(|(name, _)| name).collect();
+        let position = table.positions(&[target])?[0];
+        let (mut roles, mut is_category) = (self.roles.clone(), false);
+        for (at, (_, role)) in table.positions(&names)?.into_iter().zip(&mut roles) {
+            if at == position && *role == ColumnRole::Category {
+                (*role, is_category) = (ColumnRole::Target, true);
+            }
+        }
+        if !is_category {
+            table.columns()[position].check()?;
+        }
+        let (samples, table) = Samples::of_table(table, &[target], &roles)?;
         let column = table.column(target)?;
-        column.check()?;
         let cells = column.categories();
         let classes: Vec<usize> = cells.classes().flatten().collect();
         self.fit_classes(samples, classes, column.name().into(), cells.labels().into())
@@ -159,21 +171,6 @@ impl<T: Real> TabularBuilder<'_, Regressor<T>> {
         let (schema, networks, report) = self.run(samples, answers, weights)?;
         Ok((Regressor::from_parts(schema, networks, names)?, report))
     }
-}
-
-/// Fails if rounding to `T` would leave few different values of a target that varies.
-fn check_resolution<T: Real>(target: &Column) -> Result<()> {
-    let numbers = target.numbers()?;
-    let range = numbers.iter().map(|number| (number - numbers[0]).abs()).fold(0.0, f64::max);
-    if range > 0.0 && range < 16.0 * T::EPSILON.as_f64() * numbers[0].abs() {
-        let (name, float) = (excerpt(target.name()), core::any::type_name::<T>());
-        return Err(Error::invalid(format!(
-            "`{name}` varies by only {range:.1e} around {:e}, which {float} cannot resolve; \
-             subtract a constant from it",
-            numbers[0]
-        )));
-    }
-    Ok(())
 }
 
 impl<Model> TabularBuilder<'_, Model> {

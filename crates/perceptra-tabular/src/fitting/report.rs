@@ -7,7 +7,7 @@ use perceptra_core::StopReason;
 use perceptra_data::spelling::excerpt;
 
 use super::Recipe;
-use crate::{ColumnReport, Gaps};
+use crate::ColumnReport;
 
 /// How one network was made.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,16 +62,17 @@ impl fmt::Display for TabularReport {
         if self.rows_left_out > 0 {
             write!(f, "; left out {} without a target", self.rows_left_out)?;
         }
-        for alike in self.columns.chunk_by(|a, b| (a.role, a.gaps) == (b.role, b.gaps)) {
+        let treatment = |it: &ColumnReport| (it.role, it.gaps, it.has_extremes);
+        for alike in self.columns.chunk_by(|a, b| treatment(a) == treatment(b)) {
             match alike {
                 // A long run of columns, such as an image's pixels, takes one line.
                 [first, .., last] if alike.len() > 12 => {
                     write_column(f, first)?;
                     write!(f, " to {} ({} columns)", excerpt(&last.name), alike.len())?;
-                    write_gaps(f, first.gaps)?;
+                    write_notes(f, first)?;
                 }
                 _ => alike.iter().try_for_each(|column| {
-                    write_column(f, column).and_then(|()| write_gaps(f, column.gaps))
+                    write_column(f, column).and_then(|()| write_notes(f, column))
                 })?,
             }
         }
@@ -90,11 +91,14 @@ fn write_column(f: &mut fmt::Formatter<'_>, column: &ColumnReport) -> fmt::Resul
     write!(f, "\n  {:20} {}", column.role, excerpt(&column.name))
 }
 
-fn write_gaps(f: &mut fmt::Formatter<'_>, gaps: Gaps) -> fmt::Result {
-    for (count, kind) in [(gaps.missing, "missing"), (gaps.unseen, "rare")] {
+fn write_notes(f: &mut fmt::Formatter<'_>, column: &ColumnReport) -> fmt::Result {
+    for (count, kind) in [(column.gaps.missing, "missing"), (column.gaps.unseen, "rare")] {
         if count > 0 {
             write!(f, "; {count} {kind} filled")?;
         }
+    }
+    if column.has_extremes {
+        f.write_str("; a few extreme values dwarf the rest (correct them, or take logarithms)")?;
     }
     Ok(())
 }

@@ -39,6 +39,16 @@ fn each_column_gets_the_role_that_its_name_and_cells_suggest() {
         (text("story", |row| format!("It was seen {} times", row.saturating_sub(55))), FreeText),
         (text("answer", |row| ["I do not agree", "I agree with that"][row % 2]), Category),
         (text("ticked", |row| ["x", ""][row % 2]), Category),
+        (numbers("Dose (mg)", |row| row + 1.0), Number),
+        (numbers("setting", |row| row * 2.0), Number),
+        (numbers("id_score", |row| row % 41.0), Number),
+        (numbers("store_id", |row| row % 7.0), Category),
+        (numbers("sales_to_date", |row| 2e4 + row * 977.5), Number),
+        (numbers("ratio", |row| if row < 9.0 { 0.1 + 0.2 } else { 0.3 }), Constant),
+        (text("has_comments", |row| ["yes", "no"][row % 2]), Category),
+        (text("notes", |row| ["left early", "fine"][row % 2]), FreeText),
+        (text("shift", |row| ["8:00", "16:00:00"][row % 2]), Category),
+        (text("arrived", |row| format!("9:{:02}", row / 3)), Date),
     ];
     let table = Table::new(cases.iter().map(|(column, _)| column.clone())).unwrap();
     let (_, report) = hasty().fit_table(&table, "y").unwrap();
@@ -70,6 +80,63 @@ fn a_target_that_the_float_cannot_resolve_is_refused() {
     let table = Table::new([numbers("x", f64::sin), numbers("y", |row| 1.7e9 + row)]).unwrap();
     assert!(hasty().fit_table(&table, "y").unwrap_err().to_string().contains("f32 cannot resolve"));
     assert!(Regressor::<f64>::builder().quick().epochs(1).fit_table(&table, "y").is_ok());
+}
+
+#[test]
+fn an_input_that_the_float_cannot_resolve_is_refused() {
+    for x in [numbers("x", |row| 1.7e9 + row), numbers("x", |row| 1e-50 * row.cos())] {
+        let table = Table::new([x, numbers("y", f64::sin)]).unwrap();
+        let message = hasty().fit_table(&table, "y").unwrap_err().to_string();
+        assert!(message.contains("`x` varies by only"), "{message}");
+        assert!(Regressor::<f64>::builder().quick().epochs(1).fit_table(&table, "y").is_ok());
+    }
+}
+
+#[test]
+fn the_report_points_out_extremes_that_set_the_scale() {
+    let table = Table::new([
+        numbers("coded", |row| if row == 7.0 { 999_999.0 } else { row.cos() }),
+        numbers("plain", f64::cos),
+        numbers("flag", |row| f64::from(row == 7.0)),
+        numbers("y", f64::sin),
+    ]);
+    let (_, report) = hasty().fit_table(&table.unwrap(), "y").unwrap();
+    assert!(report.columns.iter().map(|it| it.has_extremes).eq([true, false, false, false]));
+    assert!(report.to_string().contains("coded; a few extreme values"));
+}
+
+#[test]
+fn a_category_with_no_label_in_these_rows_is_left_out() {
+    let table = Table::new([text("tag", |_| ""), numbers("x", f64::cos), numbers("y", f64::sin)]);
+    let builder = hasty().role("tag", ColumnRole::Category);
+    let (_, report) = builder.fit_table(&table.unwrap(), "y").unwrap();
+    assert_eq!(report.columns[0].role, ColumnRole::Empty);
+}
+
+#[test]
+fn a_target_named_by_a_number_is_not_mistaken_for_that_position() {
+    let (x, target) = (numbers("x", f64::cos), numbers("1", |row| row % 2.0));
+    let (table, unlabelled) = (Table::new([x.clone(), target]).unwrap(), Table::new([x]).unwrap());
+    let (regressor, _) = hasty().fit_table(&table, "1").unwrap();
+    let (classifier, _) = Classifier::<f32>::builder().quick().fit_table(&table, "1").unwrap();
+    assert!(regressor.score_table(&table).is_ok() && classifier.score_table(&table).is_ok());
+    assert!(regressor.score_table(&unlabelled).is_err());
+    assert!(classifier.score_table(&unlabelled).is_err());
+}
+
+#[cfg(feature = "csv")]
+#[test]
+fn a_stray_word_is_neither_a_remark_nor_a_class_unless_the_caller_says_so() {
+    let text = "x,num_comments,y\n0.5,1,1\n1.5,lots,2\n2.5,3,A\n3.5,7,1\n";
+    let table = Table::reader().keep_faulty_columns(true).parse(text).unwrap();
+    let builder = || Classifier::<f32>::builder().quick().epochs(1);
+    let error = builder().ignore(["2"]).fit_table(&table, "y").unwrap_err();
+    assert!(error.to_string().contains("\"A\" is not a number"));
+
+    let by_category = builder().role("y", ColumnRole::Category);
+    assert!(by_category.fit_table(&table, "y").unwrap_err().to_string().contains("lots"));
+    let (model, _) = by_category.ignore(["2"]).fit_table(&table, "y").unwrap();
+    assert_eq!(model.labels(), ["1", "2", "A"]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ use indicatif::ProgressBar;
 use model::{Format, Model};
 use outcomes::Outcomes;
 use perceptra::prelude::*;
-use perceptra::tabular::TabularBuilder;
+use perceptra::tabular::{ColumnReport, TabularBuilder};
 use perceptra_examples::{CsvOptions, data, progress_bar, run};
 
 /// Above this, one held-out fifth gives a score as steady as cross-validation would.
@@ -83,7 +83,6 @@ fn train(options: &Options) -> Result<()> {
     };
     let test = options.test.as_deref().map(|path| options.csv.read(path)).transpose()?;
     let target = table.column(options.target.as_deref().unwrap_or("species"))?;
-    target.check()?;
     let classifies = options.classify || target.is_text();
     let splits = match test {
         Some(_) => Vec::new(),
@@ -92,11 +91,15 @@ fn train(options: &Options) -> Result<()> {
 
     let fits_all_rows = splits.len() != 1 || options.save.is_some();
     let bar = progress_bar(TICKS * (splits.len() + usize::from(fits_all_rows)));
-    let fit = |rows: &Table| Model::fit(rows, target.name(), classifies, options, &bar);
-    let mut last = fits_all_rows.then(|| fit(&table)).transpose()?;
+    let fit = |rows: &Table, settled: &[ColumnReport]| {
+        Model::fit(rows, target.name(), classifies, &Setup { options, settled, bar: &bar })
+    };
+    let mut last = fits_all_rows.then(|| fit(&table, &[])).transpose()?;
     let mut outcomes = Outcomes::default();
-    for split in &splits {
-        let (model, report) = fit(&table.select(&split.train)?)?;
+    for (fold, split) in (1..).zip(&splits) {
+        let settled = last.as_ref().map_or(&[][..], |(_, report)| &report.columns);
+        let (model, report) = fit(&table.select(&split.train)?, settled)
+            .with_context(|| format!("fold {fold}, with {} rows held out", split.test.len()))?;
         model.compare(&table.select(&split.test)?, &mut outcomes)?;
         last.get_or_insert((model, report));
     }
@@ -144,18 +147,28 @@ impl Options {
         let splits = folds.map(|it| Split { train: in_table(it.train), test: in_table(it.test) });
         Ok(splits.take(if only_one { 1 } else { count }).collect())
     }
+}
 
-    /// Passes the settings on to either kind of model.
-    fn configure<'a, M>(
+/// What one fit is told, whichever kind of model it makes.
+struct Setup<'a> {
+    options: &'a Options,
+    /// The roles in the model of all rows. A fold that guessed others would score another model
+    /// than the one that is reported and saved.
+    settled: &'a [ColumnReport],
+    bar: &'a ProgressBar,
+}
+
+impl<'a> Setup<'a> {
+    fn configure<M>(
         &self,
         mut builder: TabularBuilder<'a, M>,
         table: &Table,
-        bar: &'a ProgressBar,
     ) -> TabularBuilder<'a, M> {
+        let &Self { options, settled, bar } = self;
         let roles = [
-            (&self.categories, ColumnRole::Category),
-            (&self.numbers, ColumnRole::Number),
-            (&self.ignore, ColumnRole::Ignored),
+            (&options.categories, ColumnRole::Category),
+            (&options.numbers, ColumnRole::Number),
+            (&options.ignore, ColumnRole::Ignored),
         ];
         for (lists, role) in roles {
             for list in lists {
@@ -165,8 +178,9 @@ impl Options {
                 builder = names.fold(builder, |builder, name| builder.role(name, role));
             }
         }
+        builder = settled.iter().fold(builder, |builder, it| builder.role(&it.name, it.role));
         let done = std::sync::Mutex::new(bar.position() as f64);
-        builder.seed(self.seed).on_progress(move |progress| {
+        builder.seed(options.seed).on_progress(move |progress| {
             if let Ok(mut done) = done.lock() {
                 *done += progress.share * TICKS as f64;
                 bar.set_position(done.round() as u64);

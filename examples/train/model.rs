@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use indicatif::ProgressBar;
 use perceptra::formats::onnx;
 use perceptra::prelude::*;
 use perceptra::tabular::Gaps;
 
-use crate::Options;
+use crate::Setup;
 use crate::outcomes::Outcomes;
 
 #[derive(Clone, Copy)]
@@ -37,15 +36,14 @@ impl Model {
         table: &Table,
         target: &str,
         classifies: bool,
-        options: &Options,
-        bar: &ProgressBar,
+        setup: &Setup<'_>,
     ) -> Result<(Self, TabularReport)> {
         Ok(if classifies {
-            let builder = options.configure(Classifier::builder(), table, bar);
+            let builder = setup.configure(Classifier::builder(), table);
             let (model, report) = builder.fit_table(table, target)?;
             (Self::Classes(model), report)
         } else {
-            let builder = options.configure(Regressor::builder(), table, bar);
+            let builder = setup.configure(Regressor::builder(), table);
             let (model, report) = builder.fit_table(table, target)?;
             (Self::Numbers(model), report)
         })

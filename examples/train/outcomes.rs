@@ -62,13 +62,17 @@ impl Outcomes {
 
 /// At least four significant digits, whatever the target's units.
 fn four_digits(value: f64) -> String {
-    let decimals = (3.0 - value.log10().floor()).clamp(0.0, 20.0);
-    format!("{value:.*}", if value == 0.0 { 0 } else { decimals as usize })
+    match value {
+        0.0 => "0".into(),
+        1e-9..1e12 => format!("{value:.*}", (3.0 - value.log10().floor()).max(0.0) as usize),
+        _ => format!("{value:.3e}"),
+    }
 }
 
-/// The start of a user's text, without the control characters that XML forbids.
+/// The start of a user's text, without the characters that XML forbids.
 fn caption(text: &str, length: usize) -> String {
-    text.chars().filter(|c| !c.is_control()).take(length).collect()
+    let is_allowed = |c: &char| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.chars().filter(is_allowed).take(length).collect()
 }
 
 fn plot_confusion(matrix: &ConfusionMatrix<&String>, title: &str, path: &Path) -> Result<()> {

@@ -94,6 +94,11 @@ impl Reader {
         tensors.any(|tensor| tensor.elem_type() == proto::DataType::Double)
     }
 
+    /// Whether the graph ends by choosing or naming classes, whose scores the network gives.
+    pub fn has_classes(&self) -> Result<bool> {
+        self.import(|_, output| Ok(output.is_of_classes()))
+    }
+
     /// The label of each class, as text; empty if the file names none.
     pub fn labels(&self) -> Result<Vec<String>> {
         self.import(|_, output| match self.metadata(models::LABELS) {

@@ -116,6 +116,29 @@ fn a_small_file_cannot_ask_for_a_large_network() {
 }
 
 #[test]
+fn a_small_file_cannot_ask_for_every_output_to_be_checked_against_every_network() {
+    const COUNT: usize = 3000;
+    let result = load_edited(1, |graph| {
+        let node = |op: &str, input: &[&str]| proto::Node {
+            op_type: op.into(),
+            input: input.iter().map(|&name| name.into()).collect(),
+            output: vec![op.into()],
+            ..Default::default()
+        };
+        let (name, r#type) = ("axis".into(), proto::AttributeType::Int.into());
+        let attribute = vec![proto::Attribute { name, r#type, i: Some(1), ..Default::default() }];
+        graph.initializer[1].raw_data = (COUNT as f32).to_le_bytes().to_vec().into();
+        graph.node.extend([
+            node("Sum", &["output"; COUNT]),
+            node("Div", &["Sum", "0.bias"]),
+            proto::Node { attribute, ..node("ArgMax", &["Div"]) },
+        ]);
+        graph.output = vec![proto::ValueInfo { name: "ArgMax".into(), r#type: None }; COUNT];
+    });
+    assert_refused(result, "too large");
+}
+
+#[test]
 fn a_cycle_is_refused() {
     let cycle = load_edited(1, |graph| {
         (graph.node[0].op_type, graph.node[0].input) =

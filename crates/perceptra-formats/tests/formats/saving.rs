@@ -73,23 +73,18 @@ fn a_resumed_run_equals_an_unbroken_one() {
     let inputs = Batch::from_fn(50, 3, |i, j| ((i * 7 + j * 3) % 11) as f32).unwrap();
     let targets = Batch::from_fn(50, 2, |i, j| ((i + j) % 3) as f32).unwrap();
     let schedule = Schedule::Cosine { epochs: 6, floor: 0.1 };
-    let mut trainer = Trainer::new(AdamW::new(0.01))
-        .schedule(schedule)
-        .batch_size(8)
-        .dropout(0.2)
-        .seed(3)
-        .epochs(3);
-    let mut network = network(Tanh, Linear);
-    trainer.fit(&mut network, &inputs, &targets).unwrap();
-
-    let mut unbroken = Checkpoint { network, trainer };
-    let mut resumed = Checkpoint::from_bytes(&unbroken.to_bytes().unwrap()).unwrap();
-    let before = unbroken.network.clone();
-    for Checkpoint { network, trainer } in [&mut unbroken, &mut resumed] {
-        trainer.fit(network, &inputs, &targets).unwrap();
-    }
+    let start = |epochs| {
+        let trainer = Trainer::new(AdamW::new(0.01)).schedule(schedule).batch_size(8).dropout(0.2);
+        Checkpoint { network: network(Tanh, Linear), trainer: trainer.seed(3).epochs(epochs) }
+    };
+    let train = |mut run: Checkpoint<f32>| {
+        run.trainer.fit(&mut run.network, &inputs, &targets).unwrap();
+        run
+    };
+    let (unbroken, half) = (train(start(6)), train(start(3)));
+    let resumed = train(Checkpoint::from_bytes(&half.to_bytes().unwrap()).unwrap());
     assert_eq!(resumed.network, unbroken.network);
-    assert_ne!(resumed.network, before);
+    assert_ne!(resumed.network, half.network);
 }
 
 #[test]

@@ -69,7 +69,9 @@ impl<T: Real> Assembly<'_, T> {
             Step::Adjust(how, constants) => self.adjust(how, &constants, at_end),
             Step::Clip(min, max) => {
                 let follows_weights = self.open.is_some() && self.pending.is_none();
-                if !follows_weights && (at_end || self.at_start()) {
+                let limits_inputs = self.at_start()
+                    && self.input.as_ref().is_none_or(|input| input.keeps_limits::<T>(min, max));
+                if limits_inputs || at_end && !follows_weights {
                     self.adjust(Adjustment::AtLeast, &vec![min; self.width], at_end)?;
                     return self.adjust(Adjustment::AtMost, &vec![max; self.width], at_end);
                 }
@@ -105,7 +107,9 @@ impl<T: Real> Assembly<'_, T> {
     fn limit_between_layers(&mut self, how: Adjustment, limits: &[f64]) -> Result<()> {
         let limit = limits[0];
         if limits.iter().any(|&other| other != limit) {
-            return Err(Error::format("between layers, every value must have the same limit"));
+            return Err(Error::format(
+                "between layers, or after a large shift, every value must have the same limit",
+            ));
         }
         self.activate(match how {
             Adjustment::AtLeast => Activation::Clamp { min: limit, max: f64::INFINITY },
@@ -116,6 +120,9 @@ impl<T: Real> Assembly<'_, T> {
     /// Starts a layer, which takes over the pending arithmetic on its inputs.
     fn open(&mut self, mut weights: Weights<T>) {
         let mut bias = vec![0.0; weights.neurons];
+        if let (Some(input), Some(run), []) = (&mut self.input, &mut self.pending, &*self.layers) {
+            input.take_offsets::<T>(run);
+        }
         if let Some(Run(units)) = self.pending.take() {
             weights.apply(|neuron, input, weight| {
                 bias[neuron] += weight * units[input].offset;

@@ -18,6 +18,8 @@ pub(super) struct Link<'a> {
     pub compound: Option<Compound>,
     /// Which input of a lone node is the value before it. The rest must be constants.
     pub operand: usize,
+    /// The name of the value before it.
+    pub argument: &'a str,
 }
 
 pub(super) struct Chain<'a> {
@@ -35,13 +37,18 @@ impl<'a> Chain<'a> {
             if let Some(input) = filled_input(value) {
                 (filler, value) = (Some(node), input);
             } else if let Some((compound, argument)) = patterns::recognise(value) {
-                links.push(Link { node, compound: Some(compound), operand: 0 });
                 value = argument;
+                links.push(Link {
+                    node,
+                    compound: Some(compound),
+                    operand: 0,
+                    argument: value.name,
+                });
             } else {
                 let either = matches!(node.op(), "Add" | "Sub" | "Mul" | "Max" | "Min");
                 let operand = usize::from(either && !node.input(0)?.varies);
-                links.push(Link { node, compound: None, operand });
                 value = node.input(operand)?;
+                links.push(Link { node, compound: None, operand, argument: value.name });
                 if !value.varies {
                     return Err(node.refuse("the data must be its first input"));
                 }

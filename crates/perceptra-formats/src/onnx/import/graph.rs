@@ -197,7 +197,7 @@ impl<'a> Node<'a> {
         if self.proto.input.len() > inputs {
             return Err(self.refuse(format!("at most {inputs} inputs are supported")));
         }
-        self.graph.storage.spend(self.proto.attribute.len())?;
+        self.graph.storage.spend(self.proto.attribute.len() + self.proto.output.len())?;
         match self.proto.attribute.iter().find(|found| !attributes.contains(&&*found.name)) {
             Some(other) => Err(self.refuse(format!("`{}` is not supported", other.name))),
             None => Ok(()),
@@ -253,6 +253,7 @@ impl<'a> Node<'a> {
         name: &str,
         kind: AttributeType,
     ) -> Result<Option<&'a proto::Attribute>> {
+        self.graph.storage.spend(1 + self.proto.attribute.len())?;
         let Some(found) = self.proto.attribute.iter().find(|found| found.name == name) else {
             return Ok(None);
         };

@@ -13,6 +13,7 @@ mod graph;
 mod operators;
 mod output;
 mod patterns;
+mod reshape;
 mod scaling;
 mod shape;
 mod storage;
@@ -25,6 +26,7 @@ pub(super) use graph::Graph;
 pub(super) use output::Output;
 use perceptra_core::{Real, Result};
 use perceptra_mlp::Mlp;
+use reshape::FirstSides;
 pub(super) use storage::Storage;
 
 /// Networks whose outputs are averaged. Only our own exports have more than one.
@@ -44,11 +46,12 @@ pub(super) fn ensemble<T: Real>(graph: &Graph<'_>, output: Output<'_>) -> Result
         // Scaling takes four numbers for each input.
         graph.storage.spend(inputs.saturating_mul(4))?;
         ensemble.fill = chain.fill(&shape)?;
-        let mut steps = Vec::new();
+        let (mut steps, mut earlier) = (Vec::new(), FirstSides::new());
         for link in chain.links {
             graph.storage.spend(shape.width())?;
-            let meaning =
-                operators::interpret(&link, &mut shape).map_err(|e| link.node.blame(e))?;
+            earlier.insert(link.argument, shape.first_side());
+            let meaning = operators::interpret(&link, &mut shape, &earlier)
+                .map_err(|e| link.node.blame(e))?;
             steps.extend(meaning.into_iter().map(|step| (link.node, step)));
         }
         output.check(&shape)?;

@@ -10,8 +10,9 @@ use perceptra_mlp::Activation;
 
 use super::chain::Link;
 use super::constant::Constant;
-use super::graph::{Node, Value};
+use super::graph::Node;
 use super::patterns::Compound;
+use super::reshape::{FirstSides, axes, reshape};
 use super::scaling::Adjustment::{self, Add, AtLeast, AtMost, Divide, Multiply};
 use super::shape::Shape;
 use super::weights::Weights;
@@ -29,7 +30,11 @@ pub(super) enum Step<T: Real> {
 use Step::{Activate, Adjust};
 
 /// The steps that `link` stands for. It takes data of this `shape`, and leaves that of its result.
-pub(super) fn interpret<T: Real>(link: &Link<'_>, shape: &mut Shape) -> Result<Vec<Step<T>>> {
+pub(super) fn interpret<T: Real>(
+    link: &Link<'_>,
+    shape: &mut Shape,
+    earlier: &FirstSides<'_>,
+) -> Result<Vec<Step<T>>> {
     let node = link.node;
     let mut with_constant =
         |how| shape.spread(node.constant(1 - link.operand)?).map(|values| Adjust(how, values));
@@ -54,7 +59,7 @@ pub(super) fn interpret<T: Real>(link: &Link<'_>, shape: &mut Shape) -> Result<V
         (_, "Clip") => vec![clip(node)?],
         (_, "Identity" | "Cast" | "Dropout") => check_copy(node).map(|()| vec![])?,
         (_, "Reshape" | "Flatten" | "Squeeze" | "Unsqueeze") => {
-            reshape(node, shape).map(|()| vec![])?
+            reshape(node, shape, earlier).map(|()| vec![])?
         }
         _ => vec![Activate(activation(node, shape)?)],
     })
@@ -196,53 +201,4 @@ fn check_copy(node: Node<'_>) -> Result<()> {
         Some(training) if training.constant()?.integers()? != [0] => Err(training_mode()),
         _ => Ok(()),
     }
-}
-
-/// An attribute in older operator sets, and the second input in newer ones.
-fn axes(node: Node<'_>) -> Result<Option<Vec<i64>>> {
-    match node.optional_input(1)? {
-        Some(axes) => axes.constant()?.integers().map(Some),
-        None => Ok(node.attribute("axes", AttributeType::Ints)?.map(|axes| axes.ints.clone())),
-    }
-}
-
-fn reshape(node: Node<'_>, shape: &mut Shape) -> Result<()> {
-    match node.op() {
-        "Flatten" => shape.flatten(node.integer("axis", 1)?),
-        "Squeeze" => shape.squeeze(axes(node)?.as_deref()),
-        "Unsqueeze" => {
-            shape.unsqueeze(&axes(node)?.ok_or_else(|| Error::format("it has no axes"))?)
-        }
-        _ => shape.reshape(&reshape_target(node, shape)?, node.integer("allowzero", 0)? == 0),
-    }
-}
-
-/// A constant, or what `x.view(x.size(0), ...)` exports as: a list that starts with a measured side.
-fn reshape_target(node: Node<'_>, shape: &Shape) -> Result<Vec<i64>> {
-    let Some(list) = node.input(1)?.made_by(&["Concat"]) else {
-        return node.constant(1)?.integers();
-    };
-    let mut target = Vec::new();
-    for index in 0..list.proto.input.len() {
-        let part = list.input(index)?;
-        match first_side_of(part) {
-            Some(x) if x.name == node.input(0)?.name => target.push(shape.first_side()),
-            _ => target.extend(part.constant()?.integers()?),
-        }
-    }
-    Ok(target)
-}
-
-/// `x`, if `value` is the first side of its shape.
-fn first_side_of(mut value: Value<'_>) -> Option<Value<'_>> {
-    while let Some(node) = value.made_by(&["Unsqueeze", "Squeeze", "Reshape"]) {
-        value = node.input(0).ok()?;
-    }
-    let gather = value.made_by(&["Gather"]);
-    let measure = gather.map_or(Some(value), |gather| gather.input(0).ok())?.made_by(&["Shape"])?;
-    let first_alone = match gather {
-        Some(gather) => gather.constant(1).and_then(Constant::integers).ok()? == [0],
-        None => measure.integer("end", 0).ok()? == 1,
-    };
-    (first_alone && measure.integer("start", 0).ok()? == 0).then(|| measure.input(0).ok())?
 }

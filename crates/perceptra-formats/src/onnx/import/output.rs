@@ -69,6 +69,10 @@ impl<'a> Output<'a> {
         Ok(Self { scores: skip(scores, |node| node.op() == "Identity")?, labels, readers })
     }
 
+    pub(in crate::onnx) fn is_of_classes(&self) -> bool {
+        !self.readers.is_empty()
+    }
+
     /// Checks the choice of class against the `shape` of the scores.
     pub(super) fn check(&self, shape: &Shape) -> Result<()> {
         for node in self.readers.iter().filter(|node| node.op() == "ArgMax") {

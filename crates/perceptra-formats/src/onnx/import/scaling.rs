@@ -6,6 +6,11 @@ use alloc::vec::Vec;
 use perceptra_core::{Error, Real, Result, check};
 use perceptra_mlp::Scaling;
 
+/// How far rounding may move a limit, relative to its size.
+const LIMIT_TOLERANCE: f64 = 5e-6;
+/// An offset up to this costs at most four bits if it is added after the weights, not before.
+const SMALL_OFFSET: f64 = 16.0;
+
 /// What is done with a constant.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Adjustment {
@@ -77,6 +82,7 @@ impl Units {
             Adjustment::Add => Self { offset: self.offset - self.scale * constant, ..self },
             Adjustment::Multiply => Self { scale: self.scale / constant, ..self },
             Adjustment::Divide => Self { scale: self.scale * constant, ..self },
+            _ if !self.keeps_limit::<T>(constant) => return None,
             _ if (how == Adjustment::AtLeast) == (self.scale > 0.0) => {
                 self.then(Adjustment::AtLeast, raw)
             }
@@ -84,6 +90,13 @@ impl Units {
         };
         let (offset, scale) = (T::of(next.offset), T::of(next.scale));
         (offset.is_finite() && scale.is_finite() && scale != T::ZERO).then_some(next)
+    }
+
+    /// Whether a limit survives rounding in raw units, where an offset may dwarf it.
+    fn keeps_limit<T: Real>(self, limit: f64) -> bool {
+        let [offset, raw] = [0.0, limit].map(|own| T::of(self.offset + self.scale * own).as_f64());
+        let lost = ((raw - offset) / self.scale - limit).abs();
+        offset == 0.0 || raw.is_infinite() || lost <= LIMIT_TOLERANCE * limit.abs()
     }
 }
 
@@ -104,6 +117,23 @@ impl Run {
     pub(super) fn push_input<T: Real>(&mut self, how: Adjustment, constants: &[f64]) -> bool {
         let next = self.0.iter().zip(constants).map(|(units, &c)| units.inverse_then::<T>(how, c));
         next.collect::<Option<_>>().map(|next| self.0 = next).is_some()
+    }
+
+    /// Whether the scaling of the inputs can express these limits on every value.
+    pub(super) fn keeps_limits<T: Real>(&self, min: f64, max: f64) -> bool {
+        self.0.iter().all(|units| units.keeps_limit::<T>(min) && units.keeps_limit::<T>(max))
+    }
+
+    /// Moves the large offsets of the `next` run into this scaling of the inputs. In a bias, they
+    /// would cancel against large products and leave only rounding errors.
+    pub(super) fn take_offsets<T: Real>(&mut self, next: &mut Self) {
+        for (own, next) in self.0.iter_mut().zip(&mut next.0) {
+            let centre = T::of(own.offset - own.scale * next.offset / next.scale).as_f64();
+            if next.offset.abs() > SMALL_OFFSET && centre.is_finite() {
+                next.offset += next.scale * (centre - own.offset) / own.scale;
+                own.offset = centre;
+            }
+        }
     }
 
     pub(super) fn into_scaling<T: Real>(self) -> Result<Scaling<T>> {

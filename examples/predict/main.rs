@@ -8,6 +8,7 @@
 mod model;
 mod predictions;
 
+use std::io::stdout;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -28,7 +29,7 @@ struct Options {
     model: Option<PathBuf>,
     /// The table [default: the Palmer penguins]
     file: Option<PathBuf>,
-    /// Add a column for the probability of each class
+    /// Add a column for the probability, or other score, of each class
     #[arg(long)]
     probabilities: bool,
     /// Which of an ONNX graph's outputs to compute
@@ -44,7 +45,9 @@ fn main() -> ExitCode {
         let (Some(model), Some(file)) = (&options.model, &options.file) else {
             let table = Table::parse_csv(data::PENGUINS)?;
             let (model, _) = Classifier::<f32>::builder().fit_table(&table, "species")?;
-            return Model::Classifier(model).predict(&table)?.print(options.probabilities);
+            return Model::Classifier(model)
+                .predict(&table)?
+                .print(stdout(), options.probabilities);
         };
         let source = Source::open(model, options.output.as_deref())?;
         if source.holds_f64() {
@@ -58,5 +61,5 @@ fn main() -> ExitCode {
 fn predict<T: Real>(model: Model<T>, file: &Path, options: &Options) -> Result<()> {
     let table = options.csv.read(file)?;
     let predictions = model.predict(&table).with_context(|| file.display().to_string())?;
-    predictions.print(options.probabilities)
+    predictions.print(stdout(), options.probabilities)
 }

@@ -43,7 +43,7 @@ impl Source {
             Self::Onnx(reader) => Ok(match reader.kind() {
                 Some("classifier") => Model::Classifier(reader.read()?),
                 Some("regressor") => Model::Regressor(reader.read()?),
-                _ => Model::Network(reader.read()?, reader.labels()?),
+                _ => Model::from_graph(&reader)?,
             }),
         }
     }
@@ -66,15 +66,28 @@ impl<T: Real> Model<T> {
         })
     }
 
+    fn from_graph(reader: &onnx::Reader) -> Result<Self> {
+        let (net, mut labels): (Mlp<T>, _) = (reader.read()?, reader.labels()?);
+        if labels.is_empty() && reader.has_classes()? {
+            labels.extend((0..net.outputs()).map(|class| class.to_string()));
+        }
+        let (count, outputs) = (labels.len(), net.outputs());
+        ensure!(
+            count == 0 || count == outputs,
+            "the model has {count} labels for {outputs} outputs"
+        );
+        Ok(Self::Network(net, labels))
+    }
+
     pub(crate) fn predict(&self, table: &Table) -> Result<Predictions<T>> {
         Ok(match self {
             Self::Classifier(model) => {
                 let outputs = model.forward_batch(encode(model.schema(), table)?)?;
-                Predictions::of_classes(model.target(), model.labels(), outputs)
+                Predictions::of_classes(model.target(), model.labels(), "P", outputs)
             }
             Self::Regressor(model) => {
                 let outputs = model.predict_batch(encode(model.schema(), table)?)?;
-                Predictions::of_numbers(model.targets().into(), outputs)
+                Predictions::of_numbers(model.targets(), outputs)
             }
             Self::Network(net, labels) => {
                 let names: Vec<_> = table.columns().iter().map(Column::name).collect();
@@ -83,9 +96,11 @@ impl<T: Real> Model<T> {
                 let outputs = net.forward_batch(table.to_batch(&names)?)?;
                 if labels.is_empty() {
                     let names = (1..=net.outputs()).map(|place| format!("output {place}"));
-                    Predictions::of_numbers(names.collect(), outputs)
+                    Predictions::of_numbers(&names.collect::<Vec<_>>(), outputs)
                 } else {
-                    Predictions::of_classes("label", labels, outputs)
+                    let last = net.layers().last().map(Dense::activation);
+                    let score = if last == Some(Activation::Softmax) { "P" } else { "score" };
+                    Predictions::of_classes("label", labels, score, outputs)
                 }
             }
         })

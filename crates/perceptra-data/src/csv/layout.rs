@@ -149,8 +149,14 @@ fn is_header(first: &Row, body: &[Row]) -> Result<bool> {
     }
     // Years, wavelengths and a dataframe's default 0, 1, 2 are names too.
     let is_scale = is_evenly_rising(&numbers) && 2 * recurring_numbers < numbers.len();
-    if is_scale && (!words.is_empty() || body.len() >= 20 && recurring_labels == 0) {
+    if is_scale && !words.is_empty() {
         return Ok(true);
+    }
+    if is_scale && body.len() >= 20 && recurring_labels == 0 {
+        let counts = matches!(numbers[..2], ["0", "1"] | ["1", "2"]);
+        return counts.then_some(true).ok_or_else(|| {
+            first.error("cannot tell a header from data: these numbers rise evenly, as names might; say whether there is a header")
+        });
     }
     match (words.first(), numbers.first()) {
         (Some(_), _) if words.len() > numbers.len() => Ok(true),

@@ -129,6 +129,8 @@ impl CsvReader {
         drop(contents);
         check::not_empty("the table's data", body.lines.len())?;
 
+        check_no_gap(&layout, &body)?;
+
         let name_of = |column| layout.header.as_ref().map_or("", |header| header.cell(column));
         let (names, readings): (Vec<_>, Vec<_>) = (0..)
             .map(name_of)
@@ -178,6 +180,26 @@ impl CsvReader {
         })?;
         let layout = Layout::find(text, self.separator.map(|c| c as u8), self.header)?;
         Body::collect(text, &layout).map(|body| (layout, body))
+    }
+}
+
+/// Without a header, columns go by their place, so dropping an empty one renames the rest. That is
+/// right for a spacer, but in a few rows it may be a feature that happens to be missing.
+fn check_no_gap(layout: &Layout, body: &Body) -> Result<()> {
+    const FEW_ROWS: usize = 10;
+    let mut empty = body.columns.iter().map(|raw| raw.text.is_empty());
+    let gap = empty.position(|empty| empty).filter(|_| empty.any(|empty| !empty));
+    match gap {
+        Some(column) if layout.header.is_none() && body.lines.len() < FEW_ROWS => {
+            Err(Error::Parse {
+                line: layout.first_line,
+                message: format!(
+                    "column {} is empty and has no name; write NA if its values are missing, or remove it",
+                    column + 1
+                ),
+            })
+        }
+        _ => Ok(()),
     }
 }
 

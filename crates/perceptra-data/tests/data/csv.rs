@@ -104,6 +104,16 @@ fn a_header_is_told_from_data() {
 }
 
 #[test]
+fn a_file_without_a_header_is_not_guessed_at() {
+    let fault = |text: &str| Table::parse_csv(text).unwrap_err().to_string();
+    let rising = format!("10,20,30,40\n{}", "5,1,7,3\n".repeat(20));
+    assert!(fault(&rising).contains("line 1: cannot tell a header from data"));
+    assert!(fault("1.5,,3.5,4\n").contains("column 2 is empty"));
+    assert_eq!(names("1.5,NA,3.5,,\n"), ["column 1", "column 2", "column 3"]);
+    assert_eq!(names(&"1.5,,3.5\n".repeat(10)), ["column 1", "column 2"]);
+}
+
+#[test]
 fn spellings_of_a_label_are_one_but_short_codes_keep_their_case() {
     let text = "place,gene,doors\nCafé,Aa,2\ncafe\u{301},AA,4\nCAFÉ.,aa,more\nCafé,aa,more\n";
     let (header, rows) = text.split_once('\n').unwrap();

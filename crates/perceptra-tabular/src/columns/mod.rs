@@ -16,7 +16,7 @@ use perceptra_data::spelling::excerpt;
 pub use role::ColumnRole;
 pub use schema::{Feature, Gaps, Schema};
 pub(crate) use spread::check_resolution;
-use spread::has_extremes;
+pub(crate) use spread::fences_against_extremes;
 
 /// What a fit did with one column.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,8 +28,8 @@ pub struct ColumnReport {
     pub role: ColumnRole,
     /// Its cells that were filled in, in the rows trained on.
     pub gaps: Gaps,
-    /// Whether a few extreme numbers, such as 999999 for "unknown", set the scale, so that the
-    /// model can hardly tell the others apart.
+    /// Whether a few extreme numbers, such as 999999 for "unknown", dwarf the others. The
+    /// fit then tries clamping them.
     pub has_extremes: bool,
 }
 
@@ -73,7 +73,8 @@ impl<'a, T: Real> Samples<'a, T> {
                 Some(role) => role,
                 None => ColumnRole::suggested(column, is_alone)?,
             };
-            let has_extremes = role == ColumnRole::Number && has_extremes(column.numbers()?);
+            let has_extremes = role == ColumnRole::Number
+                && fences_against_extremes(column.numbers()?.iter().copied()).is_some();
             let (name, gaps) = (column.name().into(), Gaps::default());
             columns.push(ColumnReport { name, role, gaps, has_extremes });
             let (feature, own_fill) = match role {

@@ -27,20 +27,24 @@ pub(crate) fn check_resolution<T: Real>(column: &Column) -> Result<()> {
     Ok(())
 }
 
-/// Whether the standard deviation is over 20 times the range of the middle half of the cells, so
-/// that scaling squeezes those together.
-pub(super) fn has_extremes(cells: &[f64]) -> bool {
+/// Where to clamp the cells, if their standard deviation is over 8 times the range of their middle
+/// half, so that scaling would squeeze that half together.
+pub(crate) fn fences_against_extremes(
+    cells: impl Iterator<Item = f64> + Clone,
+) -> Option<(f64, f64)> {
     /// Enough cells to place the quartiles.
     const SAMPLED: usize = 1000;
-    let present = cells.iter().copied().filter(|cell| cell.is_finite());
-    let count = present.clone().count();
+    let present = cells.filter(|cell| cell.is_finite());
+    let (count, sum) =
+        present.clone().fold((0_usize, 0.0), |(count, sum), cell| (count + 1, sum + cell));
     if count < 12 {
-        return false;
+        return None;
     }
     let mut sample: Vec<f64> = present.clone().step_by(count.div_ceil(SAMPLED)).collect();
     sample.sort_unstable_by(f64::total_cmp);
-    let middle = sample[3 * sample.len() / 4] - sample[sample.len() / 4];
-    let mean = present.clone().sum::<f64>() / count as f64;
+    let (lower, upper) = (sample[sample.len() / 4], sample[3 * sample.len() / 4]);
+    let (middle, mean) = (upper - lower, sum / count as f64);
     let variance = present.map(|cell| (cell - mean) * (cell - mean)).sum::<f64>() / count as f64;
-    middle > 0.0 && variance > (20.0 * middle) * (20.0 * middle)
+    let squeezed = middle > 0.0 && variance > (8.0 * middle) * (8.0 * middle);
+    squeezed.then_some((lower - 4.0 * middle, upper + 4.0 * middle))
 }

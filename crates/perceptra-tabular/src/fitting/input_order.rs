@@ -32,7 +32,11 @@ impl InputOrder {
     pub(super) fn sort_scaling<T: Real>(&self, scaling: &Scaling<T>) -> Result<Scaling<T>> {
         let sort =
             |values: &[T]| self.sorted.iter().map(|&input| values[input]).collect::<Vec<_>>();
-        Scaling::new(&sort(scaling.offset()), &sort(scaling.scale()))
+        let sorted = Scaling::new(&sort(scaling.offset()), &sort(scaling.scale()))?;
+        match scaling.limits() {
+            Some((min, max)) => sorted.clamped(&sort(min), &sort(max)),
+            None => Ok(sorted),
+        }
     }
 
     /// Makes a trained network take the inputs in the caller's order, whose scaling this is.

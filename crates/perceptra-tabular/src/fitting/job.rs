@@ -6,12 +6,14 @@ use core::ops::ControlFlow;
 
 use perceptra_core::random::{self, Rng};
 use perceptra_core::{Real, Result, parallel};
-use perceptra_mlp::{Mlp, Scaling};
+use perceptra_mlp::Mlp;
 
 use super::input_order::InputOrder;
 use super::rule::{Plan, Shape};
 use super::train::{Answers, Data};
-use super::{NetworkReport, Progress, Recipe, TabularBuilder, TabularReport, trials};
+use super::{
+    NetworkReport, Progress, Recipe, TabularBuilder, TabularReport, input_scaling, trials,
+};
 use crate::Schema;
 use crate::columns::Samples;
 
@@ -25,11 +27,12 @@ impl<Model: Sync> TabularBuilder<'_, Model> {
         answers: Answers<'_, T>,
         weights: Option<Vec<T>>,
     ) -> Result<(Schema<T>, Vec<Mlp<T>>, TabularReport)> {
-        let scaling = input_scaling(&samples)?;
+        let mut scaling = input_scaling::standard(&samples)?;
+        let clamping = input_scaling::clamping(&samples.inputs, &scaling)?;
         let Samples { inputs, schema, rows_left_out, columns, .. } = samples;
         let (rows, order) = (inputs.len(), InputOrder::of(&inputs));
         let (inputs, input_scaling) = (order.sort_batch(inputs)?, order.sort_scaling(&scaling)?);
-        let data = Data { inputs, answers, weights, input_scaling };
+        let mut data = Data { inputs, answers, weights, input_scaling };
         let weighted =
             |weights: &Vec<T>| weights.iter().filter(|&&weight| weight > T::ZERO).count();
         let shape = Shape {
@@ -41,10 +44,34 @@ impl<Model: Sync> TabularBuilder<'_, Model> {
         let Plan { candidates, networks } = shape.plan(&self.overrides)?;
 
         let splits = if candidates.len() > 1 { data.trial_splits(self.seed)? } else { Vec::new() };
-        let trials = candidates.len() * splits.len();
+        // With no hidden layer, the user has asked for a model that is linear throughout.
+        let clamping = clamping.filter(|_| !candidates[0].hidden.is_empty());
+        let clamping_splits =
+            if clamping.is_some() { data.trial_splits(self.seed)? } else { Vec::new() };
+        let recipe_trials = candidates.len() * splits.len();
+        let trials = recipe_trials + 2 * clamping_splits.len();
         let train = |data: &Data<'_, T>, recipe: &Recipe, turn: usize| {
             self.train_one(data, recipe, turn, trials + networks)
         };
+
+        // Extremes may be codes for "unknown" or may be the point, and only a trial can tell.
+        if let Some(clamping) = clamping {
+            let rivals = [data.input_scaling.clone(), order.sort_scaling(&clamping)?];
+            let mut errors = [Vec::new(), Vec::new()];
+            for (round, split) in clamping_splits.iter().enumerate() {
+                let (mut seen, held_out) = (data.select(&split.train)?, data.select(&split.test)?);
+                for (rival, errors) in rivals.iter().zip(&mut errors) {
+                    seen.input_scaling.clone_from(rival);
+                    let turn = networks + recipe_trials + round;
+                    errors.extend(held_out.errors_of(&train(&seen, &candidates[0], turn)?.0)?);
+                }
+            }
+            if trials::pick(&errors, 1) == [1] {
+                [_, data.input_scaling] = rivals;
+                scaling = clamping;
+            }
+        }
+
         let mut errors = vec![Vec::new(); candidates.len()];
         for (round, split) in splits.iter().enumerate() {
             let (seen, held_out) = (data.select(&split.train)?, data.select(&split.test)?);
@@ -64,7 +91,10 @@ impl<Model: Sync> TabularBuilder<'_, Model> {
         models.iter_mut().try_for_each(|model| order.restore(model, &scaling))?;
 
         let stop = networks[networks.len() - 1].stop;
-        Ok((schema, models, TabularReport { stop, rows, rows_left_out, columns, trials, networks }))
+        let clamps_extremes = scaling.limits().is_some();
+        let report =
+            TabularReport { stop, rows, rows_left_out, columns, clamps_extremes, trials, networks };
+        Ok((schema, models, report))
     }
 
     /// Trains one of a fit's `turns` networks, each of which has its own seed.
@@ -82,22 +112,4 @@ impl<Model: Sync> TabularBuilder<'_, Model> {
         };
         data.train(recipe, random::stream(self.seed, turn as u64).next_u64(), &watcher)
     }
-}
-
-/// Standard scaling, except that flags, categories and counts are at most doubled. A rare label
-/// would otherwise become a huge input.
-fn input_scaling<T: Real>(samples: &Samples<'_, T>) -> Result<Scaling<T>> {
-    let Samples { inputs, schema, .. } = samples;
-    let standard = Scaling::standardising(inputs)?;
-    let (mut scales, mut first) = (standard.scale().to_vec(), 0);
-    for feature in schema.features() {
-        let is_whole = || inputs.iter().all(|sample| sample[first] == sample[first].round());
-        for scale in &mut scales[first..][..feature.inputs()] {
-            if *scale < T::of(0.5) && (!feature.categories.is_empty() || is_whole()) {
-                *scale = T::of(0.5);
-            }
-        }
-        first += feature.inputs();
-    }
-    Scaling::new(standard.offset(), &scales)
 }

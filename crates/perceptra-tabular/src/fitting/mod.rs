@@ -6,6 +6,7 @@
 mod builder;
 mod fit;
 mod input_order;
+mod input_scaling;
 mod job;
 mod recipe;
 mod report;

@@ -50,7 +50,9 @@ pub struct TabularReport {
     pub rows_left_out: usize,
     /// Every column of the table. Empty if the model was not fitted to a table.
     pub columns: Vec<ColumnReport>,
-    /// How many networks were trained only to choose among recipes.
+    /// Whether inputs with extreme values are clamped, because that did better in a trial.
+    pub clamps_extremes: bool,
+    /// How many networks were trained only to choose among recipes and scalings.
     pub trials: usize,
     /// Each of the model's networks.
     pub networks: Vec<NetworkReport>,
@@ -76,6 +78,9 @@ impl fmt::Display for TabularReport {
                 })?,
             }
         }
+        if self.clamps_extremes {
+            write!(f, "\nextreme values are clamped, which did better in a trial")?;
+        }
         match self.trials {
             0 => write!(f, "\nnetworks:")?,
             trials => write!(f, "\nnetworks, chosen by {trials} trials:")?,
@@ -98,7 +103,7 @@ fn write_notes(f: &mut fmt::Formatter<'_>, column: &ColumnReport) -> fmt::Result
         }
     }
     if column.has_extremes {
-        f.write_str("; a few extreme values dwarf the rest (correct them, or take logarithms)")?;
+        f.write_str("; a few extreme values dwarf the rest ")?;
     }
     Ok(())
 }

@@ -106,6 +106,25 @@ fn the_report_points_out_extremes_that_set_the_scale() {
 }
 
 #[test]
+fn extremes_are_clamped_where_they_are_codes_and_kept_where_they_matter() {
+    let probes = [[-0.8], [0.1], [0.7]];
+    let inputs: Vec<[f32; 1]> = (0..400).map(|row| [(row as f32).cos()]).collect();
+    let targets: Vec<f32> = inputs.iter().map(|[x]| 3.0 * x).collect();
+    let mut coded = inputs.clone();
+    coded.iter_mut().step_by(45).for_each(|sample| *sample = [999_999.0]);
+    let (model, report) = Regressor::builder().fit(&coded, &targets).unwrap();
+    assert!(report.clamps_extremes);
+    assert!(model.score(&probes, &[-2.4_f32, 0.3, 2.1]).unwrap()[0].r_squared > 0.99);
+
+    let mut large = inputs;
+    large.iter_mut().zip(0..).step_by(9).for_each(|(sample, row)| *sample = [row as f32]);
+    let targets: Vec<f32> = large.iter().map(|[x]| 3.0 * x).collect();
+    let (model, report) = Regressor::builder().fit(&large, &targets).unwrap();
+    assert!(!report.clamps_extremes);
+    assert!(model.score(&large, &targets).unwrap()[0].r_squared > 0.99);
+}
+
+#[test]
 fn a_category_with_no_label_in_these_rows_is_left_out() {
     let table = Table::new([text("tag", |_| ""), numbers("x", f64::cos), numbers("y", f64::sin)]);
     let builder = hasty().role("tag", ColumnRole::Category);

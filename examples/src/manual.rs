@@ -12,6 +12,7 @@ pages! {
     approximation: "docs/approximation.md",
     clustering: "docs/clustering.md",
     data: "docs/data.md",
+    embedding: "docs/embedding.md",
     exchange: "docs/exchange.md",
     formats: "docs/formats.md",
     full_batch: "docs/full-batch.md",

@@ -59,7 +59,7 @@ fn main() -> ExitCode {
 }
 
 fn predict<T: Real>(model: Model<T>, file: &Path, options: &Options) -> Result<()> {
-    let table = options.csv.read(file)?;
+    let table = options.csv.read(Table::reader().keep_blank_rows(true), file)?;
     let predictions = model.predict(&table).with_context(|| file.display().to_string())?;
     predictions.print(stdout(), options.probabilities)
 }

@@ -36,12 +36,17 @@ pub(super) struct Body {
     pub(super) columns: Vec<RawColumn>,
     pub(super) lines: Vec<u32>,
     pub(super) skipped_lines: Vec<u64>,
+    keeps_blank_rows: bool,
+    /// The first line after the header or the last row.
+    next_line: u64,
 }
 
 impl Body {
-    pub(super) fn collect(text: &str, layout: &Layout) -> Result<Self> {
+    pub(super) fn collect(text: &str, layout: &Layout, keeps_blank_rows: bool) -> Result<Self> {
         let columns = vec![RawColumn::default(); layout.width];
-        let mut body = Self { columns, lines: Vec::new(), skipped_lines: Vec::new() };
+        let next_line = layout.first_line + u64::from(layout.header.is_some());
+        let (lines, skipped_lines) = Default::default();
+        let mut body = Self { columns, lines, skipped_lines, keeps_blank_rows, next_line };
         // Rows that are no data if only their like follow them.
         let mut footer: Vec<Row> = Vec::new();
         let (mut rows, mut row) = (Rows::new(text, layout.separator), Row::default());
@@ -83,15 +88,25 @@ impl Body {
                 if found > expected { "; quote a cell that holds the separator" } else { "" };
             return Err(row.error(format!("has {found} cells, not {expected}{hint}")));
         }
-        check_limit(
-            "the table",
-            (self.lines.len() + 1) * layout.width,
-            CsvReader::MAX_CELLS,
-            "cells",
-        )?;
-        let cells = row.cells().chain(core::iter::repeat(""));
+        if self.keeps_blank_rows {
+            let skipped =
+                self.skipped_lines.iter().rev().take_while(|&&line| line >= self.next_line).count();
+            let gap = row.line.saturating_sub(self.next_line + skipped as u64);
+            // In a single column, an empty line is an empty cell.
+            let blank = if layout.width == 1 { gap } else { gap.min(row.blank_rows_above) };
+            (row.line - blank..row.line)
+                .try_for_each(|line| self.push_cells(core::iter::empty(), line))?;
+            self.next_line = row.line + 1 + row.cell(0).matches('\n').count() as u64;
+        }
+        self.push_cells(row.cells(), row.line)
+    }
+
+    fn push_cells<'a>(&mut self, cells: impl Iterator<Item = &'a str>, line: u64) -> Result<()> {
+        let total = (self.lines.len() + 1) * self.columns.len();
+        check_limit("the table", total, CsvReader::MAX_CELLS, "cells")?;
+        let cells = cells.chain(core::iter::repeat(""));
         self.columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
-        self.lines.push(row.line as u32);
+        self.lines.push(line as u32);
         Ok(())
     }
 }

@@ -149,7 +149,11 @@ fn is_header(first: &Row, body: &[Row]) -> Result<bool> {
     }
     // Years, wavelengths and a dataframe's default 0, 1, 2 are names too.
     let is_scale = is_evenly_rising(&numbers) && 2 * recurring_numbers < numbers.len();
-    if is_scale && !words.is_empty() {
+    let is_fraction = |cell: &str| is_number(cell) && cell.contains('.');
+    let is_index = labels == 0
+        && numbers.starts_with(&["0", "1"])
+        && body.iter().any(|row| row.cells().all(is_fraction));
+    if is_scale && (is_index || !words.is_empty()) {
         return Ok(true);
     }
     if is_scale && body.len() >= 20 && recurring_labels == 0 {

@@ -71,6 +71,7 @@ pub struct CsvReader {
     decimal_mark: Option<char>,
     header: Option<bool>,
     keep_faulty_columns: bool,
+    keep_blank_rows: bool,
 }
 
 impl CsvReader {
@@ -102,6 +103,12 @@ impl CsvReader {
     /// the column is used as numbers, or from [`Column::check`].
     pub fn keep_faulty_columns(self, keep: bool) -> Self {
         Self { keep_faulty_columns: keep, ..self }
+    }
+
+    /// Reads a row of empty cells above the last row of data as a row of missing values, so that
+    /// results line up with the file's rows. In a file of one column, an empty line is such a row.
+    pub fn keep_blank_rows(self, keep: bool) -> Self {
+        Self { keep_blank_rows: keep, ..self }
     }
 
     /// Reads a file.
@@ -179,7 +186,7 @@ impl CsvReader {
             message: "this is not UTF-8 text; save the file as \"CSV UTF-8\"".into(),
         })?;
         let layout = Layout::find(text, self.separator.map(|c| c as u8), self.header)?;
-        Body::collect(text, &layout).map(|body| (layout, body))
+        Body::collect(text, &layout, self.keep_blank_rows).map(|body| (layout, body))
     }
 }
 

@@ -12,6 +12,8 @@ use super::CsvReader;
 pub(super) struct Row {
     record: StringRecord,
     pub(super) line: u64,
+    /// How many rows of empty cells stand just above it.
+    pub(super) blank_rows_above: u64,
 }
 
 impl Row {
@@ -69,6 +71,7 @@ impl<'a> Rows<'a> {
 
     /// Reads the next row that is not blank into `row`, unless the text is at its end.
     pub(super) fn read(&mut self, row: &mut Row) -> Result<bool> {
+        row.blank_rows_above = 0;
         loop {
             let start = self.position();
             let found = self.reader.read_record(&mut row.record);
@@ -92,6 +95,7 @@ impl<'a> Rows<'a> {
             if row.cells().any(|cell| !cell.is_empty()) {
                 return Ok(true);
             }
+            row.blank_rows_above += 1;
         }
     }
 

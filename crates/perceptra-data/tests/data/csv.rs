@@ -114,6 +114,25 @@ fn a_file_without_a_header_is_not_guessed_at() {
 }
 
 #[test]
+fn blank_rows_can_be_kept_so_that_results_line_up() {
+    let missing = |text: &str| {
+        let table = Table::reader().keep_blank_rows(true).parse(text).unwrap();
+        (0..table.len()).map(|row| table.columns()[0].is_missing(row)).collect::<Vec<_>>()
+    };
+    for text in [
+        "x,k\n1,a\n,\n3,b\n,\n",
+        ",\nx,k\n\n1,a\n\n,\n3,b",
+        "x\r\n1\r\n\r\n3\r\n\r\n",
+        "x\n1\n\"\"\n3\n",
+    ] {
+        assert_eq!(missing(text), [false, true, false], "{text:?}");
+    }
+    assert_eq!(Table::parse_csv("x,k\n1,a\n,\n3,b\n").unwrap().len(), 2);
+    assert_eq!(names("0,1,2,3\n0.5,0.1,0.2,1.5\n"), ["0", "1", "2", "3"]);
+    assert_eq!(Table::parse_csv("0,1,2\n3,4,5\n").unwrap().len(), 2);
+}
+
+#[test]
 fn spellings_of_a_label_are_one_but_short_codes_keep_their_case() {
     let text = "place,gene,doors\nCafé,Aa,2\ncafe\u{301},AA,4\nCAFÉ.,aa,more\nCafé,aa,more\n";
     let (header, rows) = text.split_once('\n').unwrap();

@@ -78,14 +78,14 @@ fn dense_networks(criterion: &mut Criterion) {
             .bench_function("forward 1, runner", |b| b.iter(|| runner.forward(next()).unwrap()[0]));
         group.bench_function("forward 1, Mlp", |b| b.iter(|| net.forward(next()).unwrap()));
         group.bench_function("forward 1, nalgebra loop", |b| {
-            b.iter(|| yardstick.forward(next())[0])
+            b.iter(|| yardstick.forward(next())[0]);
         });
 
         let (many, mut outputs) = (batches(256, net.inputs()), vec![0.0; 256 * net.outputs()]);
         let mut inputs = many.iter().cycle();
         group.bench_function("forward 256, runner", |b| {
             b.iter(|| {
-                runner.forward_batch(inputs.next().unwrap(), black_box(&mut outputs)).unwrap()
+                runner.forward_batch(inputs.next().unwrap(), black_box(&mut outputs)).unwrap();
             });
         });
 

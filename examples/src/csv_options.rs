@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use perceptra::data::CsvReader;
 use perceptra::prelude::*;
 
 // A doc comment here would replace the help text of the example that takes these flags.
@@ -22,9 +23,9 @@ pub struct CsvOptions {
 
 impl CsvOptions {
     /// Reads a table, and says on standard error which lines it skipped.
-    pub fn read(&self, path: &Path) -> Result<Table> {
+    pub fn read(&self, reader: CsvReader, path: &Path) -> Result<Table> {
         // A stray word is then an error only in a column that is used.
-        let mut reader = Table::reader().keep_faulty_columns(true);
+        let mut reader = reader.keep_faulty_columns(true);
         reader = self.header.into_iter().fold(reader, |reader, it| reader.header(it));
         reader = self.separator.into_iter().fold(reader, |reader, it| reader.separator(it));
         reader = self.decimal_mark.into_iter().fold(reader, |reader, it| reader.decimal_mark(it));

@@ -78,10 +78,11 @@ fn train(options: &Options) -> Result<()> {
     // A wrong ending should not come to light only after the training.
     let format = options.save.as_deref().map(Format::of).transpose()?;
     let table = match &options.file {
-        Some(path) => options.csv.read(path)?,
+        Some(path) => options.csv.read(Table::reader(), path)?,
         None => Table::parse_csv(data::PENGUINS)?,
     };
-    let test = options.test.as_deref().map(|path| options.csv.read(path)).transpose()?;
+    let test =
+        options.test.as_deref().map(|path| options.csv.read(Table::reader(), path)).transpose()?;
     let target = table.column(options.target.as_deref().unwrap_or("species"))?;
     let classifies = options.classify || target.is_text();
     let splits = match test {

@@ -62,7 +62,7 @@ impl<T: Real> Scaling<T> {
 
     /// The scaling under which `samples` have mean 0 and standard deviation 1. A value that never
     /// varies gets the scale 1.
-    pub fn standardising<'a>(samples: impl IntoBatch<'a, T>) -> Result<Self> {
+    pub fn standard<'a>(samples: impl IntoBatch<'a, T>) -> Result<Self> {
         let (mean, deviation) = samples.into_batch()?.mean_and_deviation()?;
         let scale = deviation
             .into_iter()

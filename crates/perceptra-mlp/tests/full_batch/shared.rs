@@ -56,7 +56,7 @@ fn scaled_targets_a_million_apart_are_learnt_alike() {
             .unwrap();
     for mut trainer in trainers() {
         let mut net = tanh_network(1, 10, 2, 0);
-        net.set_output_scaling(Scaling::standardising(&targets).unwrap()).unwrap();
+        net.set_output_scaling(Scaling::standard(&targets).unwrap()).unwrap();
         trainer.fit_with(&mut net, Training::new(&inputs, &targets).unwrap()).unwrap();
         for (output, target) in net.forward_batch(&inputs).unwrap().iter().zip(&targets) {
             assert!((0..2).all(|j| (output[j] - target[j]).abs() < 0.1 * sizes[j]), "{output:?}");

@@ -147,7 +147,7 @@ proptest! {
             &|net| net.blend_towards(&network(&[3, 4 + m % 2, 2], Relu, Linear), x),
             &|net| net.set_input_scaling(Scaling::new(&a, &b)?),
             &|net| net.set_output_scaling(Scaling::clamp(&a, &b)?),
-            &|net| net.set_input_scaling(Scaling::standardising(inputs()?)?),
+            &|net| net.set_input_scaling(Scaling::standard(inputs()?)?),
             &|net| net.forward(&a).and(net.trace(&a)).and(net.classify(&a)).and(net.layers()[0].forward(&a)).map(drop),
             &|net| net.classify_batch(Batch::from_flat(&a, m)?).map(drop),
             &|net| net.runner().forward_batch(inputs()?, &mut b.clone()),

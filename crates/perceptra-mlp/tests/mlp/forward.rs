@@ -250,11 +250,11 @@ fn classes_are_the_largest_output_or_a_sigmoid_over_a_half() -> Result<()> {
 
 #[test]
 fn standardising_handles_constants_and_tiny_values() -> Result<()> {
-    let constant = Scaling::standardising(Batch::from_flat(&[14.62_f32; 1000], 1)?)?;
+    let constant = Scaling::standard(Batch::from_flat(&[14.62_f32; 1000], 1)?)?;
     assert_eq!((constant.offset(), constant.scale()), (&[14.62][..], &[1.0][..]));
     let mut net = layer(&[[1.0_f32]], &[0.0], Linear);
     let tiny = [[1e-12], [2e-12], [3e-12]];
-    net.set_input_scaling(Scaling::standardising(&tiny)?)?;
+    net.set_input_scaling(Scaling::standard(&tiny)?)?;
     assert_close(net.forward_batch(&tiny)?.as_flat(), &[-1.225, 0.0, 1.225], 1e-3);
     Ok(())
 }

@@ -241,7 +241,7 @@ fn targets_near_a_million_are_learnt_as_well_as_targets_near_one() -> Result<()>
     for size in [1.0, 1e6] {
         let targets = Batch::from_fn(64, 1, |sample, _| size * (3.0 + inputs[sample][0].powi(2)))?;
         let mut net = network(&[1, 8, 1], Tanh, Linear);
-        net.set_output_scaling(Scaling::standardising(&targets)?)?;
+        net.set_output_scaling(Scaling::standard(&targets)?)?;
         let trainer = Trainer::new(Adam::new(0.05)).schedule(Schedule::cosine(500));
         trainer.epochs(500).fit(&mut net, &inputs, &targets)?;
         assert_close(&[net.forward(&[0.5])?[0] / size], &[3.25], 0.01);

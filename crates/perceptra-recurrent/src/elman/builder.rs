@@ -166,9 +166,9 @@ impl<T: Real> ElmanBuilder<T> {
                 .map(|(inputs, targets)| (inputs.as_flat(), targets.as_flat()))
                 .unzip();
             net.input_scaling =
-                Scaling::standardising(Batch::from_vec(all_inputs.concat(), inputs.width())?)?;
+                Scaling::standard(Batch::from_vec(all_inputs.concat(), inputs.width())?)?;
             let mut readout = net.readout().clone();
-            readout.set_output_scaling(Scaling::standardising(Batch::from_vec(
+            readout.set_output_scaling(Scaling::standard(Batch::from_vec(
                 all_targets.concat(),
                 targets.width(),
             )?)?)?;

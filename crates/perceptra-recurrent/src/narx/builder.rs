@@ -71,8 +71,8 @@ impl<T: Real> NarxBuilder<T> {
         let hidden =
             self.hidden.iter().fold(first, |net, &neurons| net.dense(neurons, self.activation));
         let mut net = hidden.dense(targets.width(), Activation::Linear).build()?;
-        net.set_input_scaling(Scaling::standardising(inputs)?)?;
-        net.set_output_scaling(Scaling::standardising(targets)?)?;
+        net.set_input_scaling(Scaling::standard(inputs)?)?;
+        net.set_output_scaling(Scaling::standard(targets)?)?;
         Ok(Narx { net, delays: self.delays.clone() })
     }
 

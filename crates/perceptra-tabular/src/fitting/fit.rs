@@ -167,7 +167,7 @@ impl<T: Real> TabularBuilder<'_, Regressor<T>> {
     ) -> Result<(Regressor<T>, TabularReport)> {
         check::size("targets (one for each sample)", samples.inputs.len(), values.len())?;
         let weights = self.weights_of(&samples)?;
-        let answers = Answers::Values { scaling: Scaling::standardising(&values)?, values };
+        let answers = Answers::Values { scaling: Scaling::standard(&values)?, values };
         let (schema, networks, report) = self.run(samples, answers, weights)?;
         Ok((Regressor::from_parts(schema, networks, names)?, report))
     }

@@ -11,7 +11,7 @@ use crate::columns::{Samples, fences_against_extremes};
 /// would otherwise become a huge input.
 pub(super) fn standard<T: Real>(samples: &Samples<'_, T>) -> Result<Scaling<T>> {
     let Samples { inputs, schema, .. } = samples;
-    let standard = Scaling::standardising(inputs)?;
+    let standard = Scaling::standard(inputs)?;
     let (mut scales, mut first) = (standard.scale().to_vec(), 0);
     for feature in schema.features() {
         let is_whole = || inputs.iter().all(|sample| sample[first] == sample[first].round());
@@ -39,7 +39,7 @@ pub(super) fn clamping<T: Real>(
         if let Some((low, high)) = fences_against_extremes(cells.clone()) {
             let clamped =
                 Batch::from_vec(cells.map(|cell| T::of(cell.clamp(low, high))).collect(), 1)?;
-            let own = Scaling::standardising(clamped)?;
+            let own = Scaling::standard(clamped)?;
             (offsets[input], scales[input]) = (own.offset()[0], own.scale()[0]);
             (lows[input], highs[input]) = (T::of(low), T::of(high));
         }

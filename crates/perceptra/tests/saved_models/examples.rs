@@ -26,10 +26,10 @@ fn network(inputs: usize, outputs: usize, last: Activation, seed: u64) -> Result
 }
 
 fn dense() -> Result<Vec<Record>> {
-    let scaling = Scaling::standardising(SAMPLES)?.clamped(&[-0.5; 4], &[f32::INFINITY; 4])?;
+    let scaling = Scaling::standard(SAMPLES)?.clamped(&[-0.5; 4], &[f32::INFINITY; 4])?;
     let mut net = network(4, 2, Activation::Linear, 0)?;
     net.set_input_scaling(scaling.clone())?;
-    net.set_output_scaling(Scaling::standardising(TARGETS)?)?;
+    net.set_output_scaling(Scaling::standard(TARGETS)?)?;
     let mut trainer = Trainer::new(AdamW::new(0.01)).epochs(3);
     trainer.fit(&mut net, SAMPLES, TARGETS)?;
 
@@ -58,9 +58,9 @@ fn classical() -> Result<Vec<Record>> {
     let mut index = HammingIndex::new(4)?;
     index.add_bytes(&[0b0001, 0b1101, 0b0110])?;
     Ok(records![
-        LinearModel::new(SAMPLES, BIAS)?,
+        LinearModel::from_rows(SAMPLES, BIAS)?,
         adaline,
-        Perceptron::new(SAMPLES, BIAS, Activation::Hardlims)?,
+        Perceptron::from_rows(SAMPLES, BIAS, Activation::Hardlims)?,
         PerceptronClassifier::<f32>::builder().fit(SAMPLES, LABELS)?.0,
         KernelPerceptron::<f32>::builder().fit(SAMPLES, LABELS)?.0,
         Maxnet::new(4)?,
@@ -88,7 +88,7 @@ fn recurrent() -> Result<Vec<Record>> {
     line.push(&SAMPLES[0])?;
     let mut filter = AdaptiveFilter::builder(2).rate(0.5).build()?;
     filter.run(&SAMPLES[0], &SAMPLES[1])?;
-    let mut layer = RecurrentLayer::new(SAMPLES, SAMPLES, BIAS, Activation::Sigmoid)?;
+    let mut layer = RecurrentLayer::from_rows(SAMPLES, SAMPLES, BIAS, Activation::Sigmoid)?;
     layer.step(&SAMPLES[3])?;
     Ok(records![
         delay,

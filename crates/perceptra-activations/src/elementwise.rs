@@ -86,7 +86,8 @@ elementwise! {
 
 elementwise! {
     Relu {}
-    value(n) = n.at_least(n.constant(0.0));
+    // Without the sum this compiles to a masked store, which is slow on AMD's CPUs.
+    value(n) = n.at_least(n.constant(0.0)) + n.constant(0.0);
     // Where it is not positive, the output is 0 or NaN, and so is the slope.
     slope(output a) = is_positive(a).select(a.constant(1.0), a);
 }

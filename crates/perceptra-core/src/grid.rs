@@ -27,7 +27,7 @@ impl<T: Real> Grid<T> {
     pub const fn stride_for(columns: usize) -> usize {
         let units = columns.div_ceil(ROW_BYTES / size_of::<T>());
         // Rows a large power of two apart would crowd into a few cache sets.
-        let units = if units.is_multiple_of(16) { units + 1 } else { units };
+        let units = if units.is_multiple_of(8) { units + 1 } else { units };
         units.saturating_mul(ROW_BYTES / size_of::<T>())
     }
 

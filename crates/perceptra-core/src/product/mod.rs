@@ -56,8 +56,16 @@ pub enum Start<'a, T> {
     Existing,
 }
 
-/// Inner indices in one block. A strip of the right operand this deep stays in the L1 cache.
-const BLOCK_DEPTH: usize = 128;
+/// The most inner indices in a block that the sparse kernel may be given.
+const BLOCK_DEPTH: usize = 256;
+
+/// Inner indices in one block of a product this many `vectors` wide. A strip of the right operand
+/// this deep stays in the L1 cache.
+#[inline(always)]
+fn block_depth<S: Simd>(vectors: usize) -> usize {
+    // With AVX-512 a strip is up to four cache lines wide; otherwise it is one.
+    if lanes::<f32, S>() == 16 { BLOCK_DEPTH / 2 * (4 / vectors.clamp(1, 4)) } else { BLOCK_DEPTH }
+}
 
 /// Rows in one block. Their results stay in the L2 cache until the next block of depth. A
 /// microcontroller has no such cache, and little stack for the masks.
@@ -120,9 +128,7 @@ fn multiply_blocks<S: Simd, T: Real>(
 ) {
     debug_assert!(out.rows == left.rows && out.columns == right.columns);
     debug_assert!(left.columns == right.rows && right.rows > 0);
-    // Narrow strips can be deeper, and are never given to the sparse kernel.
-    let vectors = vectors::<T, S>(right.columns).clamp(1, sparse::NARROWEST);
-    let block_depth = BLOCK_DEPTH * (sparse::NARROWEST / vectors);
+    let block_depth = block_depth::<S>(vectors::<T, S>(right.columns));
     for top in (0..left.rows).step_by(BLOCK_ROWS) {
         let rows = top..left.rows.min(top + BLOCK_ROWS);
         for first in (0..left.columns).step_by(block_depth) {

@@ -23,13 +23,17 @@ pub fn multiply_row<S: Simd, T: Real>(
         1 => store_vectors(narrow_row::<S, T, 1>(simd, bias, left, right.values), out, 0),
         2 => store_vectors(narrow_row::<S, T, 2>(simd, bias, left, right.values), out, 0),
         3 => store_vectors(narrow_row::<S, T, 3>(simd, bias, left, right.values), out, 0),
+        4 if left.len() <= WORD => {
+            store_vectors(narrow_row::<S, T, 4>(simd, bias, left, right.values), out, 0);
+        }
         _ => wide_row(simd, out, bias, left, right),
     }
 }
 
 /// `bias + left · right` for a `right` of at most `WIDTH` vectors.
 ///
-/// That is too few to hide the latency of a multiply-add, so inputs take turns among four sums.
+/// That is too few to hide the latency of a multiply-add, so inputs take turns among four sums,
+/// or among two if four would not fit in the registers.
 #[inline(always)]
 pub fn narrow_row<S: Simd, T: Real, const WIDTH: usize>(
     simd: S,
@@ -49,14 +53,17 @@ pub fn narrow_row<S: Simd, T: Real, const WIDTH: usize>(
         for (group, rows) in groups.iter().zip(grouped.chunks_exact(TURNS * stride)) {
             for turn in 0..TURNS {
                 add_multiple(
-                    &mut sums[turn],
+                    &mut sums[if WIDTH < 4 { turn } else { turn % 2 }],
                     splat(simd, group[turn]),
                     load_vectors(simd, rows, turn * stride),
                 );
             }
         }
         for j in 0..WIDTH {
-            total[j] = (sums[0][j] + sums[1][j]) + (sums[2][j] + sums[3][j]);
+            total[j] = sums[0][j] + sums[1][j];
+            if WIDTH < 4 {
+                total[j] += sums[2][j] + sums[3][j];
+            }
         }
     }
     for turn in 0..TURNS - 1 {

@@ -13,7 +13,7 @@ pub(super) const WORD: usize = u64::BITS as usize;
 
 /// The narrowest and widest strips, in vectors. Eight sums keep two multiply-add units busy; with
 /// fewer than four, waiting for each sum costs more than skipping saves.
-pub(super) const NARROWEST: usize = 4;
+const NARROWEST: usize = 4;
 pub(super) const WIDEST: usize = 8;
 
 /// A bit for each of up to [`WORD`] values, clear only where the value is zero. NaN is not zero.

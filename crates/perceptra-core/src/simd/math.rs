@@ -36,6 +36,23 @@ const LN_SERIES: [f64; 10] = {
     terms
 };
 
+/// 1, -1/3, 2/15, ...: the series of tanh(r) / r, in powers of r². It follows from
+/// tanh' = 1 - tanh².
+const TANH_SERIES: [f64; 9] = {
+    let mut terms = [0.0; 9];
+    terms[0] = 1.0;
+    let mut k = 1;
+    while k < terms.len() {
+        let mut i = 0;
+        while i < k {
+            terms[k] -= terms[i] * terms[k - 1 - i] / (2 * k + 1) as f64;
+            i += 1;
+        }
+        k += 1;
+    }
+    terms
+};
+
 /// A vector of any [`Real`].
 pub trait Floats<S: Simd>: SimdFloat<S, Element: Real> {
     /// `value` in every lane of a vector like this one.
@@ -86,22 +103,28 @@ fn layout<T: Real>() -> (u32, f64) {
     (T::FRACTION_BITS, f64::from(T::EXPONENT_BIAS))
 }
 
+/// The integer n nearest to `x * factor`, and 2^(n - shift), which must be a normal number.
+#[inline(always)]
+fn nearest_power<S: Simd, V: Floats<S>>(x: V, factor: f64, shift: f64) -> (V, V) {
+    let (fraction_bits, bias) = layout::<V::Element>();
+    // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
+    let rounder = x.constant((1_u64 << fraction_bits) as f64 + bias - shift);
+    let rounded = x.mul_add(x.constant(factor), rounder);
+    (rounded - rounder, V::from_bits(rounded.to_bits() << fraction_bits))
+}
+
 /// Splits e^x into `scale * (1 + rest)`, where `scale` is a power of two, and returns
 /// `scale / 2^shift` and `rest`. The first must be a normal number.
 #[inline(always)]
 fn split_exp<S: Simd, V: Floats<S>>(x: V, shift: f64) -> (V, V) {
-    let (fraction_bits, bias) = layout::<V::Element>();
-    // Adding this rounds to an integer n, and leaves n's biased exponent in the lowest bits.
-    let rounder = x.constant((1_u64 << fraction_bits) as f64 + bias - shift);
-    let rounded = x.mul_add(x.constant(LOG2_E), rounder);
-    let n = rounded - rounder;
+    let (n, scale) = nearest_power(x, LOG2_E, shift);
     let r = n.mul_add(x.constant(-LN_2_LOW), n.mul_add(x.constant(-LN_2_HIGH), x));
     // The even and the odd terms are summed side by side, which halves the wait.
     let square = r * r;
     let (even, odd) = (&EXP_SERIES[0], &EXP_SERIES[1]);
     let (even, odd) = (square.polynomial(&even[..3], even), square.polynomial(&odd[..3], odd));
     let rest = odd.mul_add(r, even).mul_add(square, r);
-    (V::from_bits(rounded.to_bits() << fraction_bits), rest)
+    (scale, rest)
 }
 
 /// The lowest argument whose exponential is computed; below it the result is 0, not subnormal.
@@ -178,10 +201,16 @@ pub fn ln_1p<S: Simd, V: Floats<S>>(x: V) -> V {
 /// The hyperbolic tangent.
 #[inline(always)]
 pub fn tanh<S: Simd, V: Floats<S>>(x: V) -> V {
-    // Past 20 the answer is 1 in either float. e / (e + 2) cannot round to more than 1.
-    let size = x.abs().at_most(x.constant(20.0));
-    let e = exp_m1(size + size);
-    (e / (e + x.constant(2.0))).copysign(x)
+    // Past 20 the answer is 1 in either float.
+    let x = x.at_most(x.constant(20.0)).at_least(x.constant(-20.0));
+    // x = a + r, where e^2a is a power of two, so that tanh(a) = (power - 1) / (power + 1).
+    let (n, power) = nearest_power(x, 2.0 * LOG2_E, 0.0);
+    let (less, more) = (power - x.constant(1.0), power + x.constant(1.0));
+    let r = n.mul_add(x.constant(-LN_2 / 2.0), x);
+    let square = r * r;
+    let tanh_r = square.polynomial(&TANH_SERIES[1..4], &TANH_SERIES[1..]).mul_add(square * r, r);
+    // tanh(a + r) = (tanh a + tanh r) / (1 + tanh a tanh r)
+    more.mul_add(tanh_r, less) / less.mul_add(tanh_r, more)
 }
 
 /// The logistic function 1 / (1 + e^-x).

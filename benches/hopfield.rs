@@ -34,7 +34,7 @@ fn memories(criterion: &mut Criterion) {
         for rule in StorageRule::ALL {
             memory!(criterion, rule, HopfieldMemory::builder(neurons).rule(rule), patterns, probes);
         }
-        let asynchronous = || HopfieldMemory::builder(neurons).asynchronous();
+        let asynchronous = || HopfieldMemory::builder(neurons).asynchronous(true);
         memory!(criterion, "asynchronous", asynchronous(), patterns, probes);
     }
     let [patterns, probes] = patterns_and_probes(2000, 256);

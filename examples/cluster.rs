@@ -67,7 +67,7 @@ fn map(pixels: &Batch<f32>, labels: &[usize], options: &Options) -> Result<()> {
     let rule = if options.batch { SomRule::Batch } else { SomRule::Online };
     let builder = SelfOrganizingMap::builder(side, side).rule(rule).seed(options.seed);
     let bar = progress_bar(100);
-    let (map, report) = builder.fit_with(pixels, |done, _| {
+    let (map, report) = builder.fit_watching(pixels, |done, _| {
         bar.set_position((100.0 * done) as u64);
         ControlFlow::Continue(())
     })?;
@@ -101,7 +101,7 @@ fn commonest_digits(winners: &[usize], labels: &[usize], units: usize) -> Vec<(u
 const PIXEL: i32 = 4;
 const CELL: i32 = 9 * PIXEL;
 
-fn draw(path: &Path, map: &SelfOrganizingMap, names: &[String]) -> Result<()> {
+fn draw(path: &Path, map: &SelfOrganizingMap<f32>, names: &[String]) -> Result<()> {
     let panel = (CELL as u32 * map.columns() as u32).max(400) + 24;
     save_canvas(path, (2 * panel, panel + 24), |canvas| {
         let (left, right) = canvas.split_horizontally(panel);

@@ -111,7 +111,7 @@ fn identify() -> perceptra::Result<Narx<f64>> {
     }
     let log = arm.log()?;
     let (seen, unseen) = (log.slice(0..1000)?, 1000..log.len());
-    let (mut model, _) = Narx::builder(1..=2).input_delays(0..=1).hidden(&[6]).fit(&seen)?;
+    let (mut model, _) = Narx::builder(1..=2).input_delays(0..=1).hidden([6]).fit(&seen)?;
     model.refine(&seen, HORIZON)?;
 
     let simulated = model.simulate(&seen, &arm.torques[unseen.clone()])?;

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use anyhow::{bail, ensure};
 use clap::{Parser, ValueEnum};
 use perceptra::prelude::*;
+use perceptra_examples::CsvOptions;
 use perceptra_examples::data::SUNSPOTS;
 use perceptra_examples::plot::Chart;
 
@@ -44,6 +45,8 @@ struct Arguments {
     /// Draw the scored part and the forecast
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    #[command(flatten)]
+    csv: CsvOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -68,7 +71,7 @@ fn forecast(arguments: &Arguments) -> anyhow::Result<()> {
     ensure!(split / 2 > delays, "{split} rows are too few to learn from with --delays {delays}");
     println!("{name}: learning from {split} values, scoring on {}", values.len() - split);
 
-    let builder = Narx::builder(1..=delays).hidden(&[arguments.hidden]).seed(arguments.seed);
+    let builder = Narx::builder(1..=delays).hidden([arguments.hidden]).seed(arguments.seed);
     let early = TimeSeries::new(&values[..split])?;
     let late = TimeSeries::new(&values[split - delays..])?;
     let by_line = builder.fit_linear(&early)?.0.one_step_ahead(&late)?.into_vec();
@@ -106,8 +109,7 @@ fn forecast(arguments: &Arguments) -> anyhow::Result<()> {
 /// The column's name, and its values from oldest to newest.
 fn read_series(arguments: &Arguments) -> anyhow::Result<(String, Vec<f64>)> {
     let table = match &arguments.file {
-        // A stray word matters only in the column that is forecast.
-        Some(path) => Table::reader().keep_faulty_columns(true).read(path)?,
+        Some(path) => arguments.csv.read(Table::reader(), path)?,
         None => Table::parse_csv(SUNSPOTS)?,
     };
     let column = match &arguments.column {

@@ -2,7 +2,7 @@
 
 use perceptra_activations::prelude::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> perceptra_activations::Result<()> {
     assert_eq!(Activation::Relu.forward(&[-1.0, 2.0])?, [0.0, 2.0]);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use perceptra_formats::safetensors;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> perceptra_formats::Result<()> {
     // The program in `perceptra.rs` saves this file.
     assert_eq!(safetensors::read("xor.safetensors")?.kind(), Some("mlp"));
     Ok(())

@@ -2,7 +2,7 @@
 
 use perceptra_hamming::prelude::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> perceptra_hamming::Result<()> {
     let network = HammingNetwork::new(&[[1.0, -1.0, -1.0], [1.0, 1.0, -1.0]])?;
     assert_eq!(network.predict(&[-1.0, 1.0, -1.0])?, 1);
     Ok(())

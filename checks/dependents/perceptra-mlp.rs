@@ -2,7 +2,7 @@
 
 use perceptra_mlp::prelude::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> perceptra_mlp::Result<()> {
     let (points, classes) = ([[-1.0], [1.0]], [0, 1]);
     let mut net = Mlp::<f32>::builder(1).dense(2, Activation::Softmax).build()?;
     Trainer::new(Adam::new(0.1)).epochs(50).fit(&mut net, &points, &classes)?;

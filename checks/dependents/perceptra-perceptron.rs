@@ -2,7 +2,7 @@
 
 use perceptra_perceptron::prelude::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> perceptra_perceptron::Result<()> {
     let (not, _) = Perceptron::<f32>::builder().fit(&[[0.0], [1.0]], &[[1.0], [0.0]])?;
     assert_eq!(not.predict(&[0.0])?, [1.0]);
     assert_eq!(not.predict(&[1.0])?, [0.0]);

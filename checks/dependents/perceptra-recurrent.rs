@@ -2,7 +2,7 @@
 
 use perceptra_recurrent::prelude::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> perceptra_recurrent::Result<()> {
     let mut filter = AdaptiveFilter::<f32>::builder(1).rate(0.5).build()?;
     for _ in 0..50 {
         filter.step(1.0, 3.0)?;

@@ -2,7 +2,7 @@
 
 use perceptra_tabular::prelude::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> perceptra_tabular::Result<()> {
     let (grams, fruit) = ([[150.0], [170.0], [8.0], [6.0]], ["apple", "apple", "cherry", "cherry"]);
     let (model, _) = Classifier::<f32>::builder().fit(&grams, &fruit)?;
     assert_eq!(model.predict(&[10.0])?, "cherry");

@@ -25,6 +25,9 @@ pub mod kernels;
 
 pub use activation::{Activation, CustomActivation};
 
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Error, Real, Result};
+
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::Activation;

@@ -61,6 +61,7 @@ impl<'a, T: Real> Batch<'a, T> {
 
     /// Copies a matrix that has one sample in each row.
     pub fn from_rows(matrix: &DMatrix<T>) -> Result<Self> {
+        check::not_empty("a sample", matrix.ncols())?;
         Self::from_vec(matrix.transpose().data.into(), matrix.ncols())
     }
 
@@ -164,18 +165,29 @@ impl<'a, T: Real> Batch<'a, T> {
     /// of a value that never varies is exactly 0.
     pub fn mean_and_deviation(&self) -> Result<(Vec<f64>, Vec<f64>)> {
         self.check("the samples", self.width)?;
+        // In units of a power of two near the largest value, squares neither overflow nor vanish,
+        // and the change of units is exact.
+        let mut units = alloc::vec![f64::MIN_POSITIVE; self.width];
+        for sample in self {
+            for (unit, value) in units.iter_mut().zip(sample) {
+                *unit =
+                    unit.max(f64::from_bits(value.as_f64().to_bits() & f64::INFINITY.to_bits()));
+            }
+        }
         let (mut mean, mut squares) = (alloc::vec![0.0; self.width], alloc::vec![0.0; self.width]);
         // Welford's update, which does not cancel when the mean is far from zero.
         for (seen, sample) in self.iter().enumerate() {
             let share = 1.0 / (seen + 1) as f64;
-            for ((value, mean), squares) in sample.iter().zip(&mut mean).zip(&mut squares) {
-                let distance = value.as_f64() - *mean;
+            let values = sample.iter().zip(&units).map(|(value, unit)| value.as_f64() / unit);
+            for ((value, mean), squares) in values.zip(&mut mean).zip(&mut squares) {
+                let distance = value - *mean;
                 *mean += share * distance;
-                *squares += distance * (value.as_f64() - *mean);
+                *squares += distance * (value - *mean);
             }
         }
         let deviation = |squares: f64| nalgebra::ComplexField::sqrt(squares / self.len() as f64);
-        Ok((mean, squares.into_iter().map(deviation).collect()))
+        let moments = units.iter().zip(mean).zip(squares);
+        Ok(moments.map(|((unit, mean), squares)| (mean * unit, deviation(squares) * unit)).unzip())
     }
 
     /// Fails if a value is NaN or infinite, naming `what` and the sample.

@@ -7,6 +7,9 @@ use crate::{Error, Real, Result, kernel};
 /// target can address.
 pub const MAX_BYTES: u64 = if usize::BITS > 32 { 1 << 32 } else { isize::MAX as u64 };
 
+/// The most steps that a [`budget`] may hold.
+pub const MAX_STEPS: usize = 1 << 30;
+
 /// `found` is `expected`.
 #[inline]
 pub fn size(what: &'static str, expected: usize, found: usize) -> Result<()> {
@@ -77,6 +80,12 @@ pub fn fraction(name: &'static str, value: f64) -> Result<()> {
 #[inline]
 pub fn at_least_one(name: &'static str, count: usize) -> Result<()> {
     setting(name, count as f64, count > 0, "at least 1")
+}
+
+/// A number of steps is not zero, nor so large that a run which uses them all would never end.
+#[inline]
+pub fn budget(name: &'static str, steps: usize) -> Result<()> {
+    setting(name, steps as f64, (1..=MAX_STEPS).contains(&steps), "from 1 to 2^30")
 }
 
 /// An array of `E` with these sides is within [`MAX_BYTES`]. Returns its length.

@@ -54,7 +54,7 @@ pub enum Error {
     InvalidValue { what: &'static str, index: usize, value: f64, expected: &'static str },
 
     /// A request is past a stated limit. Nothing was allocated for it.
-    #[error("{what} is too large: {requested} {unit}, and the limit is {limit}")]
+    #[error("too large: {what} would take {requested} {unit}, and the limit is {limit}")]
     TooLarge { what: &'static str, requested: u64, limit: u64, unit: &'static str },
 
     /// An iteration ran off to infinity or NaN.

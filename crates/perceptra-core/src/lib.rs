@@ -14,6 +14,7 @@ pub mod random;
 mod real;
 mod record;
 mod settle;
+mod signal;
 
 // Shared with the other Perceptra crates, which pin this one's exact version. Not for users.
 #[doc(hidden)]
@@ -33,3 +34,4 @@ pub use nalgebra;
 pub use real::Real;
 pub use record::{Element, Persist, Record, Tensor, Values};
 pub use settle::{Settled, StopReason, settle};
+pub use signal::IntoSignal;

@@ -33,6 +33,9 @@ pub use split::{Folds, Split};
 pub use table::spelling;
 pub use table::{Categories, Column, Table};
 
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Batch, Error, IntoBatch, Real, Result, nalgebra};
+
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::metrics::{ConfusionMatrix, accuracy, log_loss, mae, r_squared, rmse};

@@ -28,19 +28,19 @@ pub struct Split {
 impl Split {
     /// Holds out `test_fraction` of the rows, at random.
     pub fn random(rows: usize, test_fraction: f64, seed: u64) -> Result<Self> {
+        check_fraction(test_fraction)?;
         Self::from_classes(&[&shuffled(rows, seed)?], test_fraction)
     }
 
     /// Holds out `test_fraction` of each class, but never all of one.
     pub fn stratified<L: Ord>(labels: &[L], test_fraction: f64, seed: u64) -> Result<Self> {
+        check_fraction(test_fraction)?;
         let order = shuffled_by_class(labels, seed)?;
         let classes: Vec<_> = order.chunk_by(|&a, &b| labels[a] == labels[b]).collect();
         Self::from_classes(&classes, test_fraction)
     }
 
     fn from_classes(classes: &[&[usize]], fraction: f64) -> Result<Self> {
-        let valid = fraction > 0.0 && fraction < 1.0;
-        check::setting("the test fraction", fraction, valid, "above 0 and below 1")?;
         let rows = classes.iter().map(|class| class.len()).sum();
         check::setting("the number of rows", rows as f64, rows >= 2, "at least 2")?;
         let mut is_test = alloc::vec![false; rows];
@@ -65,6 +65,11 @@ impl Split {
     }
 }
 
+fn check_fraction(fraction: f64) -> Result<()> {
+    let valid = fraction > 0.0 && fraction < 1.0;
+    check::setting("the test fraction", fraction, valid, "above 0 and below 1")
+}
+
 /// The splits of k-fold cross-validation, which hold out each row exactly once.
 ///
 /// ```
@@ -84,18 +89,19 @@ pub struct Folds {
 impl Folds {
     /// Deals the rows out to `folds` folds, at random.
     pub fn random(rows: usize, folds: usize, seed: u64) -> Result<Self> {
-        Self::deal(&shuffled(rows, seed)?, folds)
+        Self::deal(rows, folds, || shuffled(rows, seed))
     }
 
     /// Deals each class out evenly.
     pub fn stratified<L: Ord>(labels: &[L], folds: usize, seed: u64) -> Result<Self> {
-        Self::deal(&shuffled_by_class(labels, seed)?, folds)
+        Self::deal(labels.len(), folds, || shuffled_by_class(labels, seed))
     }
 
-    fn deal(order: &[usize], folds: usize) -> Result<Self> {
-        let valid = (2..=order.len()).contains(&folds);
+    fn deal(rows: usize, folds: usize, order: impl FnOnce() -> Result<Vec<usize>>) -> Result<Self> {
+        let valid = (2..=rows).contains(&folds);
         check::setting("folds", folds as f64, valid, "from 2 to the number of rows")?;
-        let mut fold_of_row = alloc::vec![0; order.len()];
+        let order = order()?;
+        let mut fold_of_row = alloc::vec![0; rows];
         order.iter().enumerate().for_each(|(turn, &row)| fold_of_row[row] = turn % folds);
         Ok(Self { fold_of_row, remaining: 0..folds })
     }

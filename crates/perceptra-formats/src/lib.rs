@@ -31,6 +31,9 @@ pub mod serde;
 #[cfg(feature = "safetensors")]
 pub use self::safetensors::SaveLoad;
 
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Error, Persist, Record, Result};
+
 /// The names that most programs need.
 pub mod prelude {
     #[cfg(feature = "safetensors")]

@@ -29,6 +29,9 @@ pub use network::HammingNetwork;
 pub use search::{BitCode, HammingIndex, Neighbor};
 pub use som::{SelfOrganizingMap, SomBuilder, SomReport, SomRule};
 
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Batch, Error, IntoBatch, Real, Result, StopReason, nalgebra};
+
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{

@@ -64,9 +64,6 @@ pub struct Competition<T> {
 }
 
 impl MaxnetBuilder {
-    /// The most steps that a budget may hold.
-    const MAX_STEPS: usize = 1 << 30;
-
     /// How strongly each neuron inhibits the others: ε, above 0 and below `1 / (neurons - 1)`.
     /// The default is `1 / neurons`.
     pub fn inhibition(self, inhibition: f64) -> Self {
@@ -87,8 +84,7 @@ impl MaxnetBuilder {
         // Any more, and equal neurons would all silence each other in one step.
         let valid = inhibition > 0.0 && inhibition < 1.0 / (neurons - 1) as f64;
         check::setting("inhibition", inhibition, valid, "above 0 and below 1 / (neurons - 1)")?;
-        let valid = (1..=Self::MAX_STEPS).contains(&max_steps);
-        check::setting("max_steps", max_steps as f64, valid, "from 1 to 2^30")?;
+        check::budget("max_steps", max_steps)?;
         Ok(self.0)
     }
 }
@@ -102,7 +98,7 @@ impl Maxnet {
     /// Starts a layer of this many neurons.
     pub fn builder(neurons: usize) -> MaxnetBuilder {
         let max_steps = neurons.saturating_mul(64).saturating_add(100_000);
-        let max_steps = max_steps.min(MaxnetBuilder::MAX_STEPS);
+        let max_steps = max_steps.min(check::MAX_STEPS);
         MaxnetBuilder(Self { neurons, inhibition: 1.0 / neurons as f64, max_steps })
     }
 

@@ -36,7 +36,7 @@ const PROBES_AT_ONCE: usize = 48;
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct HammingNetwork<T: Real = f32> {
+pub struct HammingNetwork<T: Real> {
     /// `Wᵀ`: a column for each prototype.
     prototypes: Grid<T>,
     maxnet: Maxnet,

@@ -5,8 +5,6 @@ use alloc::vec::Vec;
 use perceptra_core::random::{self, Generator, SliceRandom};
 use perceptra_core::{Result, check};
 
-const MAX_EPOCHS: usize = 1_000_000;
-
 /// The settings that every builder has.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Settings {
@@ -24,8 +22,7 @@ impl Settings {
         // Small data need more epochs to give each unit its share of steps.
         let enough = || units.saturating_mul(200).div_ceil(samples).clamp(self.usual_epochs, 1000);
         let epochs = self.epochs.unwrap_or_else(enough);
-        let valid = (1..=MAX_EPOCHS).contains(&epochs);
-        check::setting("epochs", epochs as f64, valid, "from 1 to 1,000,000")?;
+        check::budget("epochs", epochs)?;
         Ok(Schedule { epochs, samples, rate: self.rate, seed: self.seed })
     }
 }

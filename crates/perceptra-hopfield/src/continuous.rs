@@ -8,7 +8,6 @@ use perceptra_core::{
     Batch, Error, IntoBatch, Persist, Real, Record, Result, Settled, StopReason, check, settle,
 };
 
-use crate::budget::check_budget;
 use crate::recall::start_trace;
 use crate::span::{Span, add_outer_products};
 use crate::vectors::{add_combination, dot};
@@ -105,7 +104,7 @@ impl<T: Real> ContinuousHopfield<T> {
 
     /// The same network, giving up after this many steps, up to 2³⁰, instead of 10,000.
     pub fn with_max_steps(self, max_steps: usize) -> Result<Self> {
-        check_budget("max_steps", max_steps)?;
+        check::budget("max_steps", max_steps)?;
         Ok(Self { max_steps, ..self })
     }
 

@@ -35,7 +35,7 @@ pub struct DenseMemory<T> {
 /// ```
 /// use perceptra_hopfield::DenseMemory;
 ///
-/// let mut memory = DenseMemory::builder(3).binary().build()?;
+/// let mut memory = DenseMemory::builder(3).binary(true).build()?;
 /// assert!(memory.store(&[[1.0, 0.0, 1.0]])?.unstable.is_empty());
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
@@ -56,8 +56,8 @@ impl<T: Real> DenseMemoryBuilder<T> {
     }
 
     /// Writes bits as 0 and 1, and unknown as 0.5, instead of -1 and 1, and unknown as 0.
-    pub fn binary(self) -> Self {
-        Self { coding: Coding::Binary, ..self }
+    pub fn binary(self, binary: bool) -> Self {
+        Self { coding: Coding::binary_if(binary), ..self }
     }
 
     /// The most passes over the neurons that a recall takes; by default, 100.

@@ -14,7 +14,6 @@
 extern crate alloc;
 
 mod anneal;
-mod budget;
 mod continuous;
 mod dense;
 mod memory;
@@ -32,6 +31,9 @@ pub use memory::{HopfieldMemory, HopfieldMemoryBuilder, StorageRule};
 pub use modern::{ModernHopfield, ModernHopfieldBuilder};
 pub use recall::{Reached, Recall, StorageReport};
 pub use tour::{Cities, HopfieldTank, Tour, TourReport};
+
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Batch, Error, IntoBatch, Real, Result, StopReason, nalgebra};
 
 /// The names that most programs need.
 pub mod prelude {

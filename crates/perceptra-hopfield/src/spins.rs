@@ -79,7 +79,7 @@ impl Coding {
         let [down, _, up] = self.levels();
         let packed = patterns.iter().map(|pattern| pack(pattern, [down, up, up]));
         let expected = match self {
-            Self::Bipolar => "-1 or 1; for 0 and 1, call `binary()` on the builder",
+            Self::Bipolar => "-1 or 1; for 0 and 1, call `binary(true)` on the builder",
             Self::Binary => "0 or 1, because the memory is binary",
         };
         let refusal = || refusal("the patterns", patterns.as_flat(), &[down, up], expected);

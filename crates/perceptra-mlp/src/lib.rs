@@ -43,6 +43,9 @@ pub use training::{
 };
 pub use transfer::Sparsity;
 
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Batch, Error, IntoBatch, Real, Result, StopReason, nalgebra};
+
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{

@@ -3,7 +3,9 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use perceptra_core::{Batch, IntoBatch, Persist, Real, Record, Result, StopReason, check};
+use perceptra_core::{
+    Batch, IntoBatch, IntoSignal, Persist, Real, Record, Result, StopReason, check,
+};
 
 use crate::linear::{layer_methods, paired};
 use crate::lms::{Lms, lms_step};
@@ -160,7 +162,7 @@ impl<T: Real> AdalineBuilder<T> {
     pub fn fit<'a, 'b>(
         &self,
         inputs: impl IntoBatch<'a, T>,
-        targets: impl IntoBatch<'b, T>,
+        targets: impl IntoSignal<'b, T>,
     ) -> Result<(Adaline<T>, AdalineReport)> {
         let (inputs, targets) = paired(inputs, targets)?;
         if self.start.is_none()

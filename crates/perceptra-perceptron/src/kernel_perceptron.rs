@@ -127,7 +127,7 @@ impl<T: Real> PerceptronBuilder<KernelPerceptron<T>> {
         labels: &[usize],
     ) -> Result<(KernelPerceptron<T>, PerceptronReport)> {
         let inputs = labelled(inputs, labels)?;
-        let may_scale = self.standardise && self.kernel.is_none();
+        let may_scale = self.standardize && self.kernel.is_none();
         let scales = match if may_scale { Standardiser::if_needed(&inputs)? } else { None } {
             Some(units) => units.scales.into_iter().map(T::of).collect(),
             None => vec![T::ONE; inputs.width()],

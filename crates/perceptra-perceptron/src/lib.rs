@@ -31,6 +31,10 @@ pub use least_squares::{LeastSquaresReport, LinearModelBuilder};
 pub use prelude::*;
 pub use rule::{PerceptronBuilder, PerceptronReport};
 
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_activations::Activation;
+pub use perceptra_core::{Batch, Error, IntoBatch, IntoSignal, Real, Result, StopReason, nalgebra};
+
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::adaline::Adaline;

@@ -7,7 +7,7 @@ use perceptra_core::grid::{Grid, View};
 use perceptra_core::nalgebra::{DMatrix, DVector};
 use perceptra_core::simd::{self, prelude::*};
 use perceptra_core::{
-    Batch, Error, IntoBatch, Persist, Real, Record, Result, check, kernel, parallel,
+    Batch, Error, IntoBatch, IntoSignal, Persist, Real, Record, Result, check, kernel, parallel,
 };
 
 use crate::LinearModelBuilder;
@@ -177,9 +177,9 @@ kernel! {
 /// Inputs and targets as batches of equal length, with finite values.
 pub(crate) fn paired<'a, 'b, T: Real>(
     inputs: impl IntoBatch<'a, T>,
-    targets: impl IntoBatch<'b, T>,
+    targets: impl IntoSignal<'b, T>,
 ) -> Result<(Batch<'a, T>, Batch<'b, T>)> {
-    let (inputs, targets) = (inputs.into_batch()?, targets.into_batch()?);
+    let (inputs, targets) = (inputs.into_batch()?, targets.into_signal()?);
     inputs.check("the inputs", inputs.width())?;
     check::size("targets, one for each input", inputs.len(), targets.len())?;
     targets.check_finite("the targets")?;

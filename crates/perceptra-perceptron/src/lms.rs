@@ -37,7 +37,7 @@ pub enum LmsRule {
     Plain,
     /// `W += rate e pᵀ / (ε + |p|²)`, which is stable at any rate below 2.
     #[doc(alias = "NLMS")]
-    Normalised,
+    Normalized,
 }
 
 /// The rule's settings, and what it has seen of the inputs.
@@ -53,7 +53,7 @@ pub(crate) struct Lms {
 
 impl Lms {
     pub(crate) const DEFAULT: Self = Self {
-        rule: LmsRule::Normalised,
+        rule: LmsRule::Normalized,
         rate: 0.05,
         epsilon: None,
         learns_bias: true,
@@ -72,7 +72,7 @@ impl Lms {
 
     /// Whether no setting refers to the inputs' units or origin.
     pub(crate) fn suits_any_units(&self) -> bool {
-        self.rule == LmsRule::Normalised && self.epsilon.is_none() && self.learns_bias
+        self.rule == LmsRule::Normalized && self.epsilon.is_none() && self.learns_bias
     }
 
     pub(crate) fn diverged(&self) -> Error {
@@ -99,7 +99,7 @@ impl Lms {
         let mean_energy = self.mean_energy + share * (energy.min(most) - self.mean_energy);
         let divisor = match self.rule {
             LmsRule::Plain => 1.0,
-            LmsRule::Normalised => energy + self.epsilon.unwrap_or(FLOOR_SHARE * mean_energy),
+            LmsRule::Normalized => energy + self.epsilon.unwrap_or(FLOOR_SHARE * mean_energy),
         };
         let gain = if silent { 0.0 } else { self.rate / divisor };
 
@@ -139,7 +139,7 @@ impl Lms {
     pub(crate) fn read(record: &mut Record) -> Result<Self> {
         let rule = match record.take::<String>("rule")?.as_str() {
             "lms" => LmsRule::Plain,
-            "nlms" => LmsRule::Normalised,
+            "nlms" => LmsRule::Normalized,
             other => return Err(Error::format(format!("there is no rule called {other:?}"))),
         };
         let lms = Self {

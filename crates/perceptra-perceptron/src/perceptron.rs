@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use perceptra_activations::Activation;
 use perceptra_core::nalgebra::{DMatrix, DVector};
-use perceptra_core::{Batch, Error, IntoBatch, Persist, Real, Record, Result, check};
+use perceptra_core::{Batch, Error, IntoBatch, IntoSignal, Persist, Real, Record, Result, check};
 
 use crate::linear::{layer_methods, paired};
 use crate::rule::{self, Teacher, fires};
@@ -65,7 +65,7 @@ impl<T: Real> Perceptron<T> {
 
     /// Settings for learning the weights.
     pub fn builder() -> PerceptronBuilder<Self> {
-        PerceptronBuilder::new(PerceptronVariant::Plain).standardise(false)
+        PerceptronBuilder::new(PerceptronVariant::Plain).standardize(false)
     }
 
     layer_methods!();
@@ -144,7 +144,7 @@ impl<T: Real> PerceptronBuilder<Perceptron<T>> {
     pub fn fit<'a, 'b>(
         &self,
         inputs: impl IntoBatch<'a, T>,
-        targets: impl IntoBatch<'b, T>,
+        targets: impl IntoSignal<'b, T>,
     ) -> Result<(Perceptron<T>, PerceptronReport)> {
         let (inputs, targets) = paired(inputs, targets)?;
         let (layer, activation) = match &self.start {

@@ -15,7 +15,7 @@ impl Schedule {
 
     pub(crate) fn epochs(&self, samples: usize) -> Result<usize> {
         let epochs = self.epochs.unwrap_or((1_000_000 / samples).clamp(10, 1000));
-        check::at_least_one("epochs", epochs)?;
+        check::budget("epochs", epochs)?;
         Ok(epochs)
     }
 

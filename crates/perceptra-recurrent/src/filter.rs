@@ -45,6 +45,7 @@ pub struct AdaptiveFilter<T: Real> {
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Filtered<T> {
     /// The filtered input.
     pub output: T,
@@ -108,7 +109,7 @@ impl<T: Real> AdaptiveFilter<T> {
         })?;
         self.unfilled = self.unfilled.saturating_sub(1);
         if self.watchdog.objects((target - error).as_f64(), target.as_f64())
-            && self.adaline.rule() == LmsRule::Normalised
+            && self.adaline.rule() == LmsRule::Normalized
         {
             self.adaline.clear_weights();
             error = target;

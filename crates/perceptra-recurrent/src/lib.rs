@@ -25,7 +25,10 @@ pub use elman::{ElmanBuilder, ElmanReport};
 pub use filter::{AdaptiveFilterBuilder, Filtered};
 pub use narx::{ClosedLoopReport, NarxBuilder};
 pub use prelude::*;
-pub use series::IntoSignal;
+
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Batch, Error, IntoBatch, IntoSignal, Real, Result, StopReason, nalgebra};
+pub use perceptra_mlp::Activation;
 
 /// The names that most programs need.
 pub mod prelude {

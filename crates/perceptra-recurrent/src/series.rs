@@ -1,46 +1,8 @@
 //! Signals, and records of a system's inputs and outputs over time.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
-use perceptra_core::{Batch, IntoBatch, Real, Result, check};
-
-/// What can stand for a signal: a list of numbers or, for several channels, a list of arrays or a
-/// [`Batch`] with a sample for each time step.
-///
-/// ```
-/// use perceptra_recurrent::IntoSignal;
-///
-/// assert_eq!([1.0, 2.0, 3.0].into_signal()?.len(), 3);
-/// assert_eq!([[1.0, 2.0, 3.0]].into_signal()?.len(), 1);
-/// # Ok::<(), perceptra_core::Error>(())
-/// ```
-pub trait IntoSignal<'a, T: Real> {
-    /// The signal, with a sample for each time step.
-    fn into_signal(self) -> Result<Batch<'a, T>>;
-}
-
-macro_rules! signals {
-    ($([$($generics:tt)*] $Type:ty => |$signal:ident| $batch:expr;)*) => {$(
-        impl<'a, T: Real, $($generics)*> IntoSignal<'a, T> for $Type {
-            fn into_signal(self) -> Result<Batch<'a, T>> {
-                let $signal = self;
-                $batch
-            }
-        }
-    )*};
-}
-
-signals! {
-    [] &'a [T] => |values| Batch::from_flat(values, 1);
-    [] &'a Vec<T> => |values| Batch::from_flat(values, 1);
-    [const LEN: usize] &'a [T; LEN] => |values| Batch::from_flat(values, 1);
-    [const WIDTH: usize] &'a [[T; WIDTH]] => |samples| samples.into_batch();
-    [const WIDTH: usize] &'a Vec<[T; WIDTH]> => |samples| samples.into_batch();
-    [const WIDTH: usize, const LEN: usize] &'a [[T; WIDTH]; LEN] => |samples| samples.into_batch();
-    [] Batch<'a, T> => |batch| Ok(batch);
-    [] &'a Batch<'_, T> => |batch| batch.into_batch();
-}
+use perceptra_core::{Batch, IntoSignal, Real, Result, check};
 
 /// A system's outputs `y(t)` and, if it has any, its inputs `u(t)`, at the same even time steps.
 ///

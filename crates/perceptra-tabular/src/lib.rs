@@ -27,6 +27,10 @@ pub use label::{Label, ToLabel};
 pub use regressor::{Regressor, TargetScore};
 pub use runner::{ClassifierRunner, RegressorRunner};
 
+// What this crate's API mentions, so that it can be a project's only dependency.
+pub use perceptra_core::{Batch, Error, IntoBatch, Real, Result, StopReason, nalgebra};
+pub use perceptra_mlp::Activation;
+
 /// The names that most programs need.
 pub mod prelude {
     pub use crate::{Classifier, ColumnRole, Method, Regressor, TabularReport};

@@ -9,8 +9,9 @@ use perceptra_mlp::{Mlp, Runner};
 use crate::classifier::likeliest;
 use crate::ensemble::{OUTPUTS, include_in_mean};
 
-/// Samples that each network is given at a time.
+/// Samples that each network is given at a time, unless they would have too many outputs.
 const BLOCK: usize = 256;
+const BLOCK_OUTPUTS: usize = 1 << 16;
 
 #[derive(Clone, Debug)]
 struct MeanRunner<T: Real> {
@@ -26,7 +27,7 @@ impl<T: Real> MeanRunner<T> {
         let mean = vec![T::ZERO; networks[0].outputs()];
         Self {
             runners: networks.iter().map(Mlp::runner).collect(),
-            block: mean.repeat(BLOCK),
+            block: mean.repeat(BLOCK_OUTPUTS.div_ceil(mean.len()).min(BLOCK)),
             mean,
         }
     }
@@ -47,8 +48,9 @@ impl<T: Real> MeanRunner<T> {
     ) -> Result<()> {
         let inputs = inputs.into_batch()?;
         self.runners[0].forward_batch(&inputs, outputs)?;
+        let block = self.block.len() / self.mean.len();
         for (index, mean) in outputs.chunks_mut(self.block.len()).enumerate() {
-            let samples = inputs.slice(index * BLOCK..inputs.len().min((index + 1) * BLOCK))?;
+            let samples = inputs.slice(index * block..inputs.len().min((index + 1) * block))?;
             let own = &mut self.block[..mean.len()];
             for (earlier, runner) in self.runners.iter_mut().enumerate().skip(1) {
                 runner.forward_batch(&samples, own)?;

@@ -24,6 +24,10 @@ pub trait FeatureMap<T: Real> {
 
     /// What an implementation supplies. The other methods call it with slices of the right
     /// lengths and a finite `sample`, and check that the features are finite.
+    ///
+    /// # Panics
+    ///
+    /// It may, on other lengths. To use a map, call [`transform`](Self::transform).
     fn write_features(&self, sample: &[T], features: &mut [T]);
 
     /// The features of one sample.
@@ -46,7 +50,8 @@ fn map_samples<T: Real>(
     outputs: usize,
     write: impl Fn(&[T], &mut [T]),
 ) -> Result<Batch<'static, T>> {
-    samples.check("inputs", inputs)?;
+    check::size("inputs", inputs, samples.width())?;
+    samples.check_finite("inputs")?;
     check::not_empty("the features", outputs)?;
     let mut values = vec![T::ZERO; check::fits::<T>("the features", &[samples.len(), outputs])?];
     samples.iter().zip(values.chunks_exact_mut(outputs)).for_each(|(from, to)| write(from, to));

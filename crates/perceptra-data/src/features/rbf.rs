@@ -74,7 +74,7 @@ impl<T: Real> RbfFeatures<T> {
     }
 
     /// The centres, one in each row.
-    pub fn centres(&self) -> &DMatrix<T> {
+    pub fn centers(&self) -> &DMatrix<T> {
         &self.centres
     }
 

@@ -29,29 +29,22 @@ pub struct Scaler<T: Real> {
 
 impl<T: Real> Scaler<T> {
     /// A scaler with these offsets and scales, one of each for a column.
-    pub fn new(offsets: Vec<T>, scales: Vec<T>) -> Result<Self> {
+    pub fn new(offsets: &[T], scales: &[T]) -> Result<Self> {
         check::not_empty("the offsets", offsets.len())?;
         check::size("scales", offsets.len(), scales.len())?;
-        check::finite("offsets", &offsets)?;
-        check::finite("scales", &scales)?;
+        check::finite("offsets", offsets)?;
+        check::finite("scales", scales)?;
         if let Some(index) = scales.iter().position(|&scale| scale <= T::ZERO) {
             let value = scales[index].as_f64();
             return Err(Error::InvalidValue { what: "scales", index, value, expected: "above 0" });
         }
-        Ok(Self { offsets, scales })
+        Ok(Self { offsets: offsets.into(), scales: scales.into() })
     }
 
     /// Gives each column of `samples` mean 0 and (population) standard deviation 1.
     pub fn standard<'a>(samples: impl IntoBatch<'a, T>) -> Result<Self> {
-        let samples = samples.into_batch()?;
-        // Moments of the min-max scaled values can neither overflow nor underflow.
-        let range = Self::min_max(&samples)?;
-        let (means, deviations) = range.transform_batch(&samples)?.mean_and_deviation()?;
-        let moments = (0..samples.width()).map(|column| {
-            let deviation = deviations[column] * range.scales[column].as_f64();
-            (range.unscale(column, means[column]), T::of(deviation))
-        });
-        Self::from_fitted(moments)
+        let (means, deviations) = samples.into_batch()?.mean_and_deviation()?;
+        Self::from_fitted(means.into_iter().map(T::of).zip(deviations.into_iter().map(T::of)))
     }
 
     /// Maps each column of `samples` onto 0 to 1. Later values may fall outside.
@@ -69,8 +62,9 @@ impl<T: Real> Scaler<T> {
 
     fn from_fitted(columns: impl Iterator<Item = (T, T)>) -> Result<Self> {
         let or_one = |scale| if scale > T::ZERO { scale } else { T::ONE };
-        let (offsets, scales) = columns.map(|(offset, scale)| (offset, or_one(scale))).unzip();
-        Self::new(offsets, scales)
+        let (offsets, scales): (Vec<_>, Vec<_>) =
+            columns.map(|(offset, scale)| (offset, or_one(scale))).unzip();
+        Self::new(&offsets, &scales)
     }
 
     /// What is subtracted from each column: its mean or its minimum.
@@ -131,6 +125,6 @@ impl<T: Real> Persist for Scaler<T> {
     }
 
     fn read(record: &mut Record) -> Result<Self> {
-        Self::new(record.take_vector("offsets")?, record.take_vector("spreads")?)
+        Self::new(&record.take_vector("offsets")?, &record.take_vector("spreads")?)
     }
 }

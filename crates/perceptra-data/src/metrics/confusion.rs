@@ -30,6 +30,7 @@ pub struct ConfusionMatrix<L> {
 
 /// Scores of one class, or their mean over classes. A score that would be 0 / 0 is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ClassScores {
     /// Of the samples predicted to be in the class, the fraction that are.
     pub precision: f64,

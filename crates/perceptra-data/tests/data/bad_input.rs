@@ -27,7 +27,7 @@ proptest! {
         width in 1..3_usize, setting in awkward(), count in count(),
     ) {
         let Ok(samples) = Batch::from_flat(&values, width) else { return Ok(()) };
-        let given = Scaler::new(probe.clone(), values.clone());
+        let given = Scaler::new(&probe, &values);
         for scaler in [Scaler::standard(&samples), Scaler::min_max(&samples), given].iter().flatten() {
             prop_assert!(is_sound(scaler.transform_batch(&[&probe[..]])));
             prop_assert!(is_sound(scaler.restore_batch(&[&probe[..]])));

@@ -29,7 +29,7 @@ pub use train::{ClusterReport, CompetitiveLayerBuilder};
 /// ```
 #[doc(alias("Kohonen", "k-means", "vector quantization"))]
 #[derive(Clone, Debug, PartialEq)]
-pub struct CompetitiveLayer<T: Real = f32> {
+pub struct CompetitiveLayer<T: Real> {
     codebook: Codebook<T>,
     conscience: Conscience<T>,
 }

@@ -22,7 +22,7 @@ use crate::schedule::{Settings, setters};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct CompetitiveLayerBuilder<T = f32> {
+pub struct CompetitiveLayerBuilder<T> {
     units: usize,
     conscience: f64,
     settings: Settings,

@@ -27,7 +27,7 @@ pub use train::{LvqBuilder, LvqReport};
 /// ```
 #[doc(alias("LVQ", "GLVQ", "learning vector quantization"))]
 #[derive(Clone, Debug, PartialEq)]
-pub struct Lvq<T: Real = f32> {
+pub struct Lvq<T: Real> {
     codebook: Codebook<T>,
     labels: Vec<usize>,
     rule: LvqRule,

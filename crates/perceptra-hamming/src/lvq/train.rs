@@ -23,7 +23,7 @@ use crate::schedule::{Settings, setters};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct LvqBuilder<T = f32> {
+pub struct LvqBuilder<T> {
     units_per_class: usize,
     rule: LvqRule,
     settings: Settings,

@@ -20,7 +20,8 @@ impl Lattice {
     pub(super) fn checked_units(self) -> Result<usize> {
         check::at_least_one("the number of rows", self.rows)?;
         check::at_least_one("the number of columns", self.columns)?;
-        check::fits::<f64>("the map", &[self.rows, self.columns])
+        // Training keeps several numbers for each unit, beside its weights.
+        check::fits::<[f64; 8]>("the map", &[self.rows, self.columns])
     }
 
     pub(super) fn position(self, unit: usize) -> (usize, usize) {

@@ -30,7 +30,7 @@ pub use train::{SomBuilder, SomReport, SomRule};
 /// ```
 #[doc(alias("SOM", "SOFM", "Kohonen map", "SelfOrganisingMap"))]
 #[derive(Clone, Debug, PartialEq)]
-pub struct SelfOrganizingMap<T: Real = f32> {
+pub struct SelfOrganizingMap<T: Real> {
     codebook: Codebook<T>,
     lattice: Lattice,
 }

@@ -47,7 +47,7 @@ pub enum SomRule {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct SomBuilder<T = f32> {
+pub struct SomBuilder<T> {
     lattice: Lattice,
     radii: [f64; 2],
     rule: SomRule,
@@ -113,11 +113,11 @@ impl<T: Real> SomBuilder<T> {
         self,
         samples: impl IntoBatch<'a, T>,
     ) -> Result<(SelfOrganizingMap<T>, SomReport)> {
-        self.fit_with(samples, |_, _| ControlFlow::Continue(()))
+        self.fit_watching(samples, |_, _| ControlFlow::Continue(()))
     }
 
     /// [`fit`](Self::fit), showing `watch` the fraction done and the map after each epoch.
-    pub fn fit_with<'a>(
+    pub fn fit_watching<'a>(
         self,
         samples: impl IntoBatch<'a, T>,
         mut watch: impl FnMut(f64, &SelfOrganizingMap<T>) -> ControlFlow<()>,

@@ -9,7 +9,7 @@ use crate::{assert_fails, assert_round_trip, seeded};
 const ORANGE: [f32; 3] = [1.0, -1.0, -1.0];
 const APPLE: [f32; 3] = [1.0, 1.0, -1.0];
 
-fn fruit() -> HammingNetwork {
+fn fruit() -> HammingNetwork<f32> {
     HammingNetwork::new(&[ORANGE, APPLE]).unwrap()
 }
 

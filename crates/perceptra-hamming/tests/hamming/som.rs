@@ -49,7 +49,7 @@ fn a_batch_epoch_follows_the_textbook_rule() {
         maps.push(map.clone());
         ControlFlow::Continue(())
     };
-    builder.fit_with(&samples, keep).unwrap();
+    builder.fit_watching(&samples, keep).unwrap();
     let winners = maps[0].predict_batch(&samples).unwrap();
     for (unit, weights) in rows_of(maps[1].weights()).iter().enumerate() {
         let shares = || winners.iter().map(|&winner| neighbourhood(7, unit, winner, 1.5));
@@ -109,7 +109,7 @@ fn the_caller_can_stop_training() {
     let halfway =
         |done, _: &_| if done < 0.5 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let builder = SelfOrganizingMap::<f32>::builder(3, 3).epochs(10);
-    let (_, report) = builder.fit_with(uniform(5, 20, 2), halfway).unwrap();
+    let (_, report) = builder.fit_watching(uniform(5, 20, 2), halfway).unwrap();
     assert_eq!((report.epochs, report.stop), (5, StopReason::StoppedByCaller));
 }
 

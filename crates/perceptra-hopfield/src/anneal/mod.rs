@@ -12,7 +12,6 @@ use perceptra_core::nalgebra::ComplexField;
 use perceptra_core::random::{self, Generator, Rng};
 use perceptra_core::{Result, StopReason, check, parallel};
 
-use crate::budget::check_budget;
 use minima::Minima;
 use network::{Lanes, Network, Noise, REPLICAS, descend, noise, sweep_at};
 pub use problems::{Ising, MaxCut, Problem, Qubo};
@@ -110,7 +109,7 @@ impl Annealer {
     #[doc(alias = "minimise", alias = "minimize", alias = "sample")]
     pub fn solve<P: Problem>(&self, problem: &P) -> Result<Annealed<P::Variable>> {
         check::at_least_one("restarts", self.restarts)?;
-        check_budget("sweeps", self.sweeps)?;
+        check::budget("sweeps", self.sweeps)?;
         if let Some([hot, cold]) = self.temperatures {
             check::positive("the hot temperature", hot)?;
             check::setting(
@@ -120,7 +119,6 @@ impl Annealer {
                 "above 0 and at most the hot one",
             )?;
         }
-        check::fits::<Lanes<f64>>("the problem", &[problem.variables()])?;
         let batches = self.restarts.div_ceil(REPLICAS);
         check::fits::<f64>("the restarts", &[batches, 2 * REPLICAS + problem.variables()])?;
 

@@ -7,7 +7,7 @@ use super::terms::{Quadratic, Terms, entries};
 /// What an [`Annealer`](crate::Annealer) solves: an [`Ising`], a [`Qubo`] or a [`MaxCut`].
 ///
 /// Each holds its weights as `f64`, in memory proportional to those that are not zero, and has at
-/// most 2²⁵ variables.
+/// most 2²³ variables.
 ///
 /// ```
 /// use perceptra_hopfield::{MaxCut, Problem};

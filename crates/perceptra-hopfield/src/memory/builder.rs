@@ -18,7 +18,7 @@ use crate::spins::Coding;
 /// ```
 /// use perceptra_hopfield::HopfieldMemory;
 ///
-/// let (memory, _) = HopfieldMemory::builder(4).binary().fit(&[[1.0, 0.0, 1.0, 0.0]])?;
+/// let (memory, _) = HopfieldMemory::builder(4).binary(true).fit(&[[1.0, 0.0, 1.0, 0.0]])?;
 /// assert_eq!(memory.recall(&[1.0, 0.0, 0.5, 0.5])?.state, [1.0, 0.0, 1.0, 0.0]);
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
@@ -54,14 +54,14 @@ impl<T: Real> HopfieldMemoryBuilder<T> {
     }
 
     /// Writes bits as 0 and 1, and unknown as 0.5, instead of -1 and 1, and unknown as 0.
-    pub fn binary(self) -> Self {
-        Self { coding: Coding::Binary, ..self }
+    pub fn binary(self, binary: bool) -> Self {
+        Self { coding: Coding::binary_if(binary), ..self }
     }
 
     /// Makes a step update only the neuron that lowers the energy most, instead of all at once.
     /// Recall is then slower, but cannot cycle.
-    pub fn asynchronous(self) -> Self {
-        Self { asynchronous: true, ..self }
+    pub fn asynchronous(self, asynchronous: bool) -> Self {
+        Self { asynchronous, ..self }
     }
 
     /// The most steps that a recall takes; by default, 100 for each neuron.
@@ -88,6 +88,9 @@ impl<T: Real> HopfieldMemoryBuilder<T> {
         self,
         patterns: impl IntoBatch<'a, T>,
     ) -> Result<(HopfieldMemory<T>, StorageReport)> {
+        let patterns = patterns.into_batch()?;
+        // The weights may take gigabytes, so a mistake in the patterns is found first.
+        self.coding.patterns(&patterns, self.neurons)?;
         let mut memory = self.build()?;
         let report = memory.store(patterns)?;
         Ok((memory, report))

@@ -110,7 +110,7 @@ fn the_discrete_memory_survives() {
     for_many_seeds(|source| {
         let settings = HopfieldMemory::builder(source.count())
             .rule(StorageRule::ALL[source.0.random_range(0..3)]);
-        let settings = if source.0.random() { settings.asynchronous() } else { settings };
+        let settings = if source.0.random() { settings.asynchronous(true) } else { settings };
         finite(try_memory!(source, settings).trace(&source.vector()));
         Ok(())
     });

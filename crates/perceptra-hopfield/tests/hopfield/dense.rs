@@ -55,7 +55,7 @@ fn it_holds_more_patterns_than_neurons() {
 
 #[test]
 fn it_is_saved_whole() {
-    let settings = DenseMemory::<f32>::builder(3).binary().degree(5).max_steps(9);
+    let settings = DenseMemory::<f32>::builder(3).binary(true).degree(5).max_steps(9);
     assert_round_trip(&settings.clone().build().unwrap());
     assert_round_trip(&settings.fit(&[[0.0, 1.0, 1.0]]).unwrap().0);
 }

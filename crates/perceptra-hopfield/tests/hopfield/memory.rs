@@ -98,7 +98,7 @@ fn synchronous_updates_can_cycle_where_asynchronous_ones_settle() {
         };
         assert_eq!(reached(settings.clone()), Reached::Cycle { period: 2 });
         assert_eq!(reached(settings.clone().max_steps(1)), Reached::StepLimit);
-        assert_eq!(reached(settings.asynchronous()), Reached::Pattern(0));
+        assert_eq!(reached(settings.asynchronous(true)), Reached::Pattern(0));
     }
 }
 
@@ -129,7 +129,7 @@ fn zeros_and_ones_are_refused_with_the_way_to_store_them() {
     let bits = [[1.0, 0.0, 1.0, 0.0]];
     let message = HopfieldMemory::builder(4).fit(&bits).unwrap_err().to_string();
     assert!(message.contains("value 1 is 0") && message.contains("binary()"), "{message}");
-    let (memory, _) = HopfieldMemory::builder(4).binary().fit(&bits).unwrap();
+    let (memory, _) = HopfieldMemory::builder(4).binary(true).fit(&bits).unwrap();
     assert_eq!(memory.recall(&[1.0, 1.0, 1.0, 0.0]).unwrap().state, bits[0]);
     assert!(memory.recall(&[1.0, -1.0, 1.0, -1.0]).is_err());
 }
@@ -142,7 +142,7 @@ fn asynchronous_recall_never_raises_the_energy() {
         let patterns = random_patterns::<f64>(&mut generator, count, neurons);
         let probe: Vec<f64> = (0..neurons).map(|_| generator.random_range(-1..=1).into()).collect();
         let settings = HopfieldMemory::builder(neurons).rule(StorageRule::ALL[seed as usize % 3]);
-        let (memory, _) = settings.asynchronous().fit(&patterns).unwrap();
+        let (memory, _) = settings.asynchronous(true).fit(&patterns).unwrap();
         simd::at_every_level(|| {
             let trace = memory.trace(&probe).unwrap();
             let states: Vec<&[f64]> = trace.iter().collect();
@@ -197,7 +197,9 @@ fn a_batch_recalls_as_its_probes_do() {
 #[test]
 fn a_memory_is_saved_whole_and_false_weights_are_refused() {
     let patterns = random_patterns::<f32>(&mut random::seeded(8), 6, 30);
-    assert_round_trip(&HopfieldMemory::<f32>::builder(3).binary().asynchronous().build().unwrap());
+    assert_round_trip(
+        &HopfieldMemory::<f32>::builder(3).binary(true).asynchronous(true).build().unwrap(),
+    );
     for rule in StorageRule::ALL {
         let (memory, _) = fit(rule, &patterns);
         assert_round_trip(&memory);

@@ -9,8 +9,8 @@ use perceptra_core::{Batch, Error, IntoBatch, Real, Result, check};
 
 use super::gradients::sum_of_squares;
 use super::{Dataset, Evaluator, Gradients, IntoTargets, Loss, Objective, Tape};
-use crate::Mlp;
 use crate::network::Direction;
+use crate::{Mlp, Scaling};
 
 /// A forward pass that remembers what a backward pass needs, for DQN, policy gradients and other
 /// loops of your own. Once warm, it does not allocate, as long as it serves one network.
@@ -48,6 +48,8 @@ pub struct Backprop<T: Real> {
     tape: Tape<T>,
     /// The [`fingerprint`] of the network on the tape.
     fingerprint: f64,
+    /// Its input and output scaling.
+    scalings: [Option<Scaling<T>>; 2],
     /// The raw inputs, if a clamp makes them matter to the input gradient.
     inputs: Vec<T>,
     outputs: Vec<T>,
@@ -67,6 +69,7 @@ impl<T: Real> Backprop<T> {
         Self {
             tape: Tape::default(),
             fingerprint: 0.0,
+            scalings: [None, None],
             inputs: Vec::new(),
             outputs: Vec::new(),
             input_gradient: Grid::allocate(0, 0),
@@ -86,6 +89,8 @@ impl<T: Real> Backprop<T> {
         self.tape.input_mut().copy_from(View::from_batch(&inputs));
         self.tape.forward(net, false, None);
         self.fingerprint = fingerprint(net);
+        self.scalings[0].clone_from(&net.input_scaling);
+        self.scalings[1].clone_from(&net.output_scaling);
         self.inputs.clear();
         if net.input_scaling.is_some() {
             self.inputs.extend_from_slice(inputs.as_flat());
@@ -147,9 +152,10 @@ impl<T: Real> Backprop<T> {
         output_gradients: &Batch<'_, T>,
         lowest: usize,
     ) -> Result<()> {
-        if !self.tape.suits(net) || self.fingerprint != fingerprint(net) {
+        let scaled_alike = self.scalings.each_ref() == [&net.input_scaling, &net.output_scaling];
+        if !self.tape.suits(net) || !scaled_alike || self.fingerprint != fingerprint(net) {
             return Err(Error::invalid(
-                "a backward pass needs a forward pass first, of the same network with the same weights",
+                "a backward pass needs a forward pass first, of the same network with the same weights and scaling",
             ));
         }
         output_gradients.check("the output gradients", net.outputs())?;

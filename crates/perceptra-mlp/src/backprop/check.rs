@@ -17,6 +17,7 @@ use crate::Mlp;
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct GradientCheck {
     /// Its index in [`Mlp::parameters`].
     pub parameter: usize,

@@ -46,6 +46,7 @@ pub struct Mlp<T: Real> {
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct LayerTrace<T> {
     /// `n = Wp + b`.
     pub net_input: Vec<T>,

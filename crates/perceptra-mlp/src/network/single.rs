@@ -35,8 +35,7 @@ pub(super) fn forward<'s, T: Real>(
 /// Why [`run`] refused `input`.
 #[cold]
 fn fault<T: Real>(net: &Mlp<T>, input: &[T]) -> Error {
-    let checked = check::size("values in the input", net.inputs(), input.len());
-    checked.and(check::finite("the input", input)).expect_err("the kernel makes the same checks")
+    net.layers[0].check_input(input).expect_err("the kernel makes the same checks")
 }
 
 /// [`forward`] with scratch of its own, on the stack if the network is narrow.

@@ -111,6 +111,7 @@ fn a_hardlim_layer_is_named_unless_it_is_frozen() {
         let refused = trainer.fit_with(&mut net, Training::new(&inputs, &targets).unwrap());
         assert!(matches!(refused, Err(Error::NotDifferentiable { layer: 0, .. })));
         net.freeze(..1).unwrap();
+        assert!(net.layers()[0].is_frozen() && !net.layers()[1].is_frozen());
         trainer.fit_with(&mut net, Training::new(&inputs, &targets).unwrap()).unwrap();
     }
 }

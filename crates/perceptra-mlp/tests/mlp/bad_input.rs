@@ -182,3 +182,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_backward_pass_refuses_a_scaling_that_changed_since_the_forward_pass() {
+    let (mut net, mut backprop) = (network::<f32>(&[1, 1], Linear, Linear), Backprop::new());
+    backprop.forward(&net, &[[1.0]]).unwrap();
+    net.set_input_scaling(Scaling::new(&[0.0], &[10.0]).unwrap()).unwrap();
+    assert_says(backprop.backward_to_inputs(&net, &[[1.0]]), "needs a forward pass");
+}

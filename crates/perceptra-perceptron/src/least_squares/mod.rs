@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use perceptra_core::nalgebra::ComplexField;
-use perceptra_core::{Batch, IntoBatch, Real, Result, check};
+use perceptra_core::{Batch, IntoBatch, IntoSignal, Real, Result, check};
 
 use self::solver::{reduce, solve, with_penalties};
 use crate::LinearModel;
@@ -82,7 +82,7 @@ impl<T: Real> LinearModelBuilder<T> {
     pub fn fit<'a, 'b>(
         &self,
         inputs: impl IntoBatch<'a, T>,
-        targets: impl IntoBatch<'b, T>,
+        targets: impl IntoSignal<'b, T>,
     ) -> Result<(LinearModel<T>, LeastSquaresReport)> {
         check::not_negative("ridge", self.ridge)?;
         let (inputs, targets) = paired(inputs, targets)?;

@@ -99,7 +99,7 @@ impl fmt::Display for PerceptronReport {
 pub struct PerceptronBuilder<Model> {
     variant: PerceptronVariant,
     schedule: Schedule,
-    pub(crate) standardise: bool,
+    pub(crate) standardize: bool,
     pub(crate) start: Option<Model>,
     pub(crate) activation: Option<Activation>,
     pub(crate) kernel: Option<PerceptronKernel>,
@@ -110,7 +110,7 @@ impl<Model> PerceptronBuilder<Model> {
         Self {
             variant,
             schedule: Schedule::DEFAULT,
-            standardise: true,
+            standardize: true,
             start: None,
             activation: None,
             kernel: None,
@@ -128,8 +128,8 @@ impl<Model> PerceptronBuilder<Model> {
     /// the rule all but stalls on them. The model takes raw inputs either way. It is on for the
     /// classifiers and off for the textbook [`Perceptron`](crate::Perceptron). A fit with a
     /// `start` takes the inputs as they are.
-    pub fn standardise(mut self, standardise: bool) -> Self {
-        self.standardise = standardise;
+    pub fn standardize(mut self, standardize: bool) -> Self {
+        self.standardize = standardize;
         self
     }
 
@@ -143,7 +143,7 @@ impl<Model> PerceptronBuilder<Model> {
         teacher: Teacher<'_, T>,
     ) -> Result<(LinearModel<T>, PerceptronReport)> {
         let raw = Samples::Plain(View::from_batch(inputs));
-        if self.standardise
+        if self.standardize
             && self.start.is_none()
             && let Some(units) = Standardiser::if_needed(inputs)?
         {

@@ -92,7 +92,7 @@ proptest! {
             }
         }
 
-        let rule = if epochs % 2 == 0 { LmsRule::Plain } else { LmsRule::Normalised };
+        let rule = if epochs % 2 == 0 { LmsRule::Plain } else { LmsRule::Normalized };
         let builder = Adaline::builder().rule(rule).rate(rate).epsilon(other).bias(flag).epochs(epochs);
         for mut net in [builder.fit(&inputs, &targets).map(|fit| fit.0), builder.build(columns, rows)].into_iter().flatten() {
             assert_whole_or_nothing(&mut net, |net| net.set_rate(other));

@@ -83,3 +83,9 @@ fn many_more_inputs_than_samples_need_no_square_matrix() {
     let (_, report) = LinearModel::builder().fit(&inputs, &[[1.0], [2.0], [0.0], [5.0]]).unwrap();
     assert!(report.rank == 3 && report.loss < 1e-8);
 }
+
+#[test]
+fn targets_may_be_a_plain_list() {
+    let (line, _) = LinearModel::builder().fit(&[[0.0], [1.0]], &[1.0, 3.0]).unwrap();
+    assert_abs_diff_eq!(line.forward(&[2.0]).unwrap()[0], 5.0, epsilon = 1e-9);
+}

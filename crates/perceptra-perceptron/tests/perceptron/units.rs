@@ -37,7 +37,7 @@ fn a_classifier_learns_in_any_units() {
             count_wrong(&given, &labels)
         };
         assert!(wrong(PerceptronClassifier::builder()) < 10, "{units:?}");
-        assert!(wrong(PerceptronClassifier::builder().standardise(false)) > 60, "{units:?}");
+        assert!(wrong(PerceptronClassifier::builder().standardize(false)) > 60, "{units:?}");
     }
 }
 
@@ -58,7 +58,7 @@ fn the_textbook_perceptron_standardises_only_if_asked() {
     let (years, targets) = ([[2001.0, 7.0], [2002.0, 7.0], [2003.0, 7.0]], [[0.0], [0.0], [1.0]]);
     let builder = Perceptron::<f32>::builder();
     assert!(builder.fit(&years, &targets).unwrap().1.to_string().ends_with("standardised inputs"));
-    let (net, report) = builder.standardise(true).fit(&years, &targets).unwrap();
+    let (net, report) = builder.standardize(true).fit(&years, &targets).unwrap();
     assert_eq!((report.stop, report.errors), (StopReason::Converged, 0));
     assert_eq!(net.predict_batch(&years).unwrap().as_flat(), targets.as_flattened());
 }

@@ -119,9 +119,11 @@ impl<T: Real> ElmanBuilder<T> {
         let random = |inputs, outputs, seed| {
             Mlp::builder(inputs).dense(outputs, Activation::Linear).seed(seed).build()
         };
-        let affine = random(inputs.saturating_add(self.neurons), self.neurons, self.seed)?;
+        let fed = inputs.saturating_add(self.neurons);
+        check::at_least_one("the number of outputs", outputs)?;
+        check::fits::<T>("the weights", &[fed.saturating_add(outputs), self.neurons])?;
         Elman::new(
-            RecurrentLayer::from_affine(affine, self.activation)?,
+            RecurrentLayer::from_affine(random(fed, self.neurons, self.seed)?, self.activation)?,
             random(self.neurons, outputs, !self.seed)?,
         )
     }
@@ -142,7 +144,7 @@ impl<T: Real> ElmanBuilder<T> {
         sequences: impl IntoIterator<Item = (impl IntoSignal<'a, T>, impl IntoSignal<'a, T>)>,
     ) -> Result<(Elman<T>, ElmanReport)> {
         check::at_least_one("the window", self.window)?;
-        check::at_least_one("epochs", self.epochs.unwrap_or(1))?;
+        check::budget("epochs", self.epochs.unwrap_or(1))?;
         check::positive("rate", self.rate)?;
         let pairs = sequences
             .into_iter()

@@ -21,7 +21,7 @@ use crate::TimeSeries;
 /// use perceptra_recurrent::{Narx, TimeSeries};
 ///
 /// let series = TimeSeries::<f32>::with_input(&[1.0, 0.0, 1.0, 1.0], &[0.0, 1.0, 0.5, 1.25])?;
-/// let mut model = Narx::builder([1]).input_delays([1]).hidden(&[4]).build(&series)?;
+/// let mut model = Narx::builder([1]).input_delays([1]).hidden([4]).build(&series)?;
 /// let report = model.train(&mut Trainer::new(Adam::new(0.02)).epochs(500), &series)?;
 /// assert!(report.loss < 1e-3);
 /// # Ok::<(), perceptra_core::Error>(())
@@ -49,8 +49,8 @@ impl<T: Real> NarxBuilder<T> {
     }
 
     /// The neurons in each hidden layer. The default is one layer of 10.
-    pub fn hidden(self, layers: &[usize]) -> Self {
-        Self { hidden: layers.to_vec(), ..self }
+    pub fn hidden(self, neurons: impl AsRef<[usize]>) -> Self {
+        Self { hidden: neurons.as_ref().into(), ..self }
     }
 
     /// The hidden layers' activation. The default is `Tanh`.

@@ -31,7 +31,7 @@ use crate::{IntoSignal, TimeSeries};
 ///
 /// let wave: Vec<f64> = (0..110).map(|t| (0.4 * f64::from(t)).sin()).collect();
 /// let past = TimeSeries::new(&wave[..100])?;
-/// let (model, _) = Narx::builder(1..=2).hidden(&[4]).fit(&past)?;
+/// let (model, _) = Narx::builder(1..=2).hidden([4]).fit(&past)?;
 /// assert!((model.forecast(&past, 10)?[9][0] - wave[109]).abs() < 0.01);
 /// # Ok::<(), perceptra_core::Error>(())
 /// ```

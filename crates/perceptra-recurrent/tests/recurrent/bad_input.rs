@@ -70,7 +70,7 @@ proptest! {
             attempt(&mut layer, |layer| layer.step(&[y]).map(Vec::from));
             attempt(&mut layer, |layer| layer.run(&other).map(Batch::into_vec));
         }
-        let rule = if b == 1 { LmsRule::Plain } else { LmsRule::Normalised };
+        let rule = if b == 1 { LmsRule::Plain } else { LmsRule::Normalized };
         if let Ok(mut filter) = AdaptiveFilter::builder(a).rule(rule).rate(rate).bias(c == 1).build() {
             attempt(&mut filter, |filter| Ok(filter.run(p.as_flat(), t.as_flat())?.iter().map(|step| step.output).collect()));
             attempt(&mut filter, |filter| filter.step(x, y).map(|step| vec![step.output, step.error]));
@@ -85,7 +85,7 @@ proptest! {
             attempt(&mut net, |net| Ok(net.gradients(&other, &t)?.1));
         }
 
-        let builder = Narx::builder(output_delays.clone()).input_delays(input_delays.clone()).hidden(&[a]).activation(activation);
+        let builder = Narx::builder(output_delays.clone()).input_delays(input_delays.clone()).hidden([a]).activation(activation);
         for series in [TimeSeries::new(&t), TimeSeries::with_input(&p, &t)].into_iter().flatten() {
             let own = Mlp::builder(b).dense(1, activation).build().and_then(|net| Narx::new(net, output_delays.clone(), input_delays.clone()));
             let fits = [builder.fit(&series).map(|fit| fit.0), builder.fit_linear(&series).map(|fit| fit.0)];

@@ -14,7 +14,7 @@ fn tangled() -> (Narx<f64>, TimeSeries<'static, f64>) {
     let raw = noise::<f64>(2, STEPS, 2);
     let outputs = Batch::from_fn(STEPS, 2, |t, i| [1.0, 7.0][i] * raw[t][i] + 3.0).unwrap();
     let series = TimeSeries::with_input(noise(1, STEPS, 3), outputs).unwrap();
-    (Narx::builder([3, 1]).input_delays([0, 2]).hidden(&[2]).build(&series).unwrap(), series)
+    (Narx::builder([3, 1]).input_delays([0, 2]).hidden([2]).build(&series).unwrap(), series)
 }
 
 #[test]

@@ -62,6 +62,7 @@ impl Feature {
 
 /// The cells that had to be filled in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Gaps {
     /// Cells that were empty or marked as missing.
     pub missing: usize,

@@ -1,6 +1,6 @@
 use perceptra_core::Persist;
 use perceptra_data::{Column, Table};
-use perceptra_tabular::{Classifier, ColumnRole, Gaps, Regressor, TabularBuilder};
+use perceptra_tabular::{Classifier, ColumnRole, Regressor, TabularBuilder};
 
 const ROWS: usize = 60;
 
@@ -184,7 +184,7 @@ fn gaps_are_filled_and_counted_and_columns_are_found_by_name() {
     .unwrap();
     let (inputs, gaps) = model.schema().encode(&new).unwrap();
     assert_eq!((&inputs[0], &inputs[1]), (&[10.0, 1.0, 0.0][..], &inputs[2]));
-    assert_eq!(gaps, Gaps { missing: 1, unseen: 1 });
+    assert_eq!((gaps.missing, gaps.unseen), (1, 1));
     assert_eq!(model.predict_table(&new).unwrap(), ["small", "large", "large"]);
     assert_eq!(model.score_table(&new).unwrap().accuracy(), 0.5);
 

@@ -39,12 +39,12 @@ const ROWS: &[Row] = &[
     ("`Classifier::predict`, 20-N-3", 50, |n| {
         let (samples, classes) = labelled(1000)?;
         let (model, _) = Classifier::builder().quick().hidden([n]).fit(&samples, &classes)?;
-        in_turn(samples, move |sample| model.predict(sample).copied())
+        in_turn(samples, move |sample| model.predict(sample))
     }),
     ("`Classifier::predict_batch`, 20-50-3, N samples", 100, |n| {
         let (samples, classes) = labelled(n)?;
         let (model, _) = Classifier::builder().quick().hidden([50]).fit(&samples, &classes)?;
-        work(move || model.predict_batch(&samples).map(|labels| labels.len()))
+        work(move || model.predict_batch(&samples))
     }),
     ("`PerceptronClassifier` `fit`, 5 epochs, N samples", 1000, |n| {
         let (samples, classes) = labelled(n)?;
@@ -91,7 +91,7 @@ const ROWS: &[Row] = &[
     }),
     ("`onnx::from_bytes`, 20-N-3", 5000, |n| {
         let bytes = onnx::to_bytes(&network(n)?)?;
-        work(move || onnx::from_bytes::<f32>(&bytes))
+        work(move || onnx::from_bytes::<Mlp<f32>>(&bytes))
     }),
 ];
 

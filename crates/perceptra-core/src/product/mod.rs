@@ -34,6 +34,7 @@ macro_rules! unrolled {
 mod dense;
 mod row;
 mod sparse;
+mod strip;
 mod transpose;
 
 pub use row::{multiply_row, narrow_row};
@@ -59,12 +60,22 @@ pub enum Start<'a, T> {
 /// The most inner indices in a block that the sparse kernel may be given.
 const BLOCK_DEPTH: usize = 256;
 
+/// Whether there are 32 vector registers rather than 16.
+#[inline(always)]
+const fn has_many_registers<S: Simd>() -> bool {
+    lanes::<f32, S>() == 16 || cfg!(target_arch = "aarch64")
+}
+
 /// Inner indices in one block of a product this many `vectors` wide. A strip of the right operand
 /// this deep stays in the L1 cache.
 #[inline(always)]
 fn block_depth<S: Simd>(vectors: usize) -> usize {
-    // With AVX-512 a strip is up to four cache lines wide; otherwise it is one.
-    if lanes::<f32, S>() == 16 { BLOCK_DEPTH / 2 * (4 / vectors.clamp(1, 4)) } else { BLOCK_DEPTH }
+    // With many registers a strip is up to four vectors wide, and otherwise two.
+    if has_many_registers::<S>() {
+        BLOCK_DEPTH / 2 * (4 / vectors.clamp(1, 4))
+    } else {
+        BLOCK_DEPTH
+    }
 }
 
 /// Rows in one block. Their results stay in the L2 cache until the next block of depth. A
@@ -129,20 +140,21 @@ fn multiply_blocks<S: Simd, T: Real>(
     debug_assert!(out.rows == left.rows && out.columns == right.columns);
     debug_assert!(left.columns == right.rows && right.rows > 0);
     let block_depth = block_depth::<S>(vectors::<T, S>(right.columns));
+    let room: &mut [_] = if strip::packing_pays(left, right) {
+        &mut [splat(simd, T::ZERO); strip::ROOM]
+    } else {
+        &mut []
+    };
     for top in (0..left.rows).step_by(BLOCK_ROWS) {
         let rows = top..left.rows.min(top + BLOCK_ROWS);
+        let out = out.reborrow().slice_rows(rows.clone());
+        let mut band = Block { out, start, left: left.slice_rows(rows), right };
         for first in (0..left.columns).step_by(block_depth) {
-            let depth = first..left.columns.min(first + block_depth);
-            let block = Block {
-                out: out.reborrow().slice_rows(rows.clone()),
-                start: if first == 0 { start } else { Start::Existing },
-                left: left.slice_rows(rows.clone()).slice_columns(depth.clone()),
-                right: right.slice_rows(depth),
-            };
+            let block = band.terms(first, block_depth);
             if sparse::pays(simd, &block) {
-                sparse::multiply(simd, block);
+                sparse::multiply(simd, block, room);
             } else {
-                dense::multiply(simd, block);
+                dense::multiply(simd, block, room);
             }
         }
     }
@@ -157,6 +169,18 @@ struct Block<'a, T> {
 }
 
 impl<T: Real> Block<'_, T> {
+    /// The terms for up to `count` inner indices from `first` on, once the earlier ones are added.
+    #[inline(always)]
+    fn terms(&mut self, first: usize, count: usize) -> Block<'_, T> {
+        let depth = first..self.left.columns.min(first + count);
+        Block {
+            out: self.out.reborrow(),
+            start: if first == 0 { self.start } else { Start::Existing },
+            left: self.left.slice_columns(depth.clone()),
+            right: self.right.slice_rows(depth),
+        }
+    }
+
     /// The same product for the columns from `first` on.
     #[inline(always)]
     fn strip(&mut self, first: usize) -> Block<'_, T> {
@@ -172,18 +196,24 @@ impl<T: Real> Block<'_, T> {
         }
     }
 
-    /// The sums that the first `WIDTH` vectors of a row begin from.
+    /// The sums that the first `WIDTH` vectors of `HEIGHT` rows, from `top` on, begin from.
     #[inline(always)]
-    fn first_sums<S: Simd, const WIDTH: usize>(
+    fn first_sums<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
         &self,
         simd: S,
-        row: usize,
-    ) -> [Vector<T, S>; WIDTH] {
+        top: usize,
+    ) -> [[Vector<T, S>; WIDTH]; HEIGHT] {
+        let mut sums = [[splat(simd, T::ZERO); WIDTH]; HEIGHT];
         match self.start {
-            Start::Zero => [splat(simd, T::ZERO); WIDTH],
-            Start::Row(values) => load_vectors(simd, values, 0),
-            Start::Existing => load_vectors(simd, self.out.values, row * self.out.stride),
+            Start::Zero => {}
+            Start::Row(values) => sums = [load_vectors(simd, values, 0); HEIGHT],
+            Start::Existing => {
+                unrolled!(for i in 0..HEIGHT => {
+                    sums[i] = load_vectors(simd, self.out.values, (top + i) * self.out.stride);
+                });
+            }
         }
+        sums
     }
 }
 

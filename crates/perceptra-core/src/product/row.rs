@@ -76,26 +76,21 @@ pub fn narrow_row<S: Simd, T: Real, const WIDTH: usize>(
 /// Bound by loading the weights, so skipping zeros costs nothing even when there are none.
 #[inline(always)]
 fn wide_row<S: Simd, T: Real>(simd: S, out: &mut [T], bias: &[T], left: &[T], right: View<'_, T>) {
-    const WORDS: usize = 16;
     let vectors = vectors::<T, S>(right.columns);
-    for (index, left) in left.chunks(WORDS * WORD).enumerate() {
-        let mut masks = [0; WORDS];
-        for (mask, word) in masks.iter_mut().zip(left.chunks(WORD)) {
-            *mask = non_zeros(simd, word);
-        }
+    // With a word of inputs at a time, the next strip uses what the CPU fetched ahead in this one.
+    for (index, word) in left.chunks(WORD).enumerate() {
+        let (mask, right) = (non_zeros(simd, word), right.slice_rows(index * WORD..right.rows));
         let mut done = 0;
         while done < vectors {
             let (width, first) = (strip_width(vectors - done, WIDEST), done * lanes::<T, S>());
             let (out, bias) = (&mut out[first..], (index == 0).then_some(&bias[first..]));
-            let right = right
-                .slice_rows(index * WORDS * WORD..right.rows)
-                .slice_columns(first..right.columns);
+            let right = right.slice_columns(first..right.columns);
             match width {
-                4 => strip::<S, T, 4>(simd, out, bias, left, &masks, right),
-                5 => strip::<S, T, 5>(simd, out, bias, left, &masks, right),
-                6 => strip::<S, T, 6>(simd, out, bias, left, &masks, right),
-                7 => strip::<S, T, 7>(simd, out, bias, left, &masks, right),
-                _ => strip::<S, T, 8>(simd, out, bias, left, &masks, right),
+                4 => strip::<S, T, 4>(simd, out, bias, word, mask, right),
+                5 => strip::<S, T, 5>(simd, out, bias, word, mask, right),
+                6 => strip::<S, T, 6>(simd, out, bias, word, mask, right),
+                7 => strip::<S, T, 7>(simd, out, bias, word, mask, right),
+                _ => strip::<S, T, 8>(simd, out, bias, word, mask, right),
             }
             done += width;
         }
@@ -108,13 +103,11 @@ fn strip<S: Simd, T: Real, const WIDTH: usize>(
     simd: S,
     out: &mut [T],
     bias: Option<&[T]>,
-    left: &[T],
-    masks: &[u64],
+    word: &[T],
+    mask: u64,
     right: View<'_, T>,
 ) {
     let mut sums: [_; WIDTH] = load_vectors(simd, bias.unwrap_or(out), 0);
-    for (index, (word, &mask)) in left.chunks(WORD).zip(masks).enumerate() {
-        add_selected(simd, &mut sums, mask, word, right.slice_rows(index * WORD..right.rows));
-    }
+    add_selected(simd, &mut sums, mask, word, right);
     store_vectors(sums, out, 0);
 }

@@ -1,11 +1,9 @@
 //! The product one row at a time, visiting only that row's non-zero values. Images and the
 //! outputs of ReLU layers are mostly zeros.
 
-use super::{
-    BLOCK_DEPTH, BLOCK_ROWS, Block, Start, add_multiple, load_vectors, store_vectors, strip_width,
-};
+use super::strip::{Strip, pack};
+use super::{BLOCK_DEPTH, BLOCK_ROWS, Block, add_multiple, store_vectors, strip_width};
 use crate::Real;
-use crate::grid::View;
 use crate::simd::prelude::*;
 
 /// Values that one bit mask describes.
@@ -62,7 +60,11 @@ pub(super) fn pays<S: Simd, T: Real>(simd: S, block: &Block<'_, T>) -> bool {
 type Masks = [[u64; BLOCK_ROWS]; BLOCK_DEPTH / WORD];
 
 #[inline(always)]
-pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
+pub(super) fn multiply<S: Simd, T: Real>(
+    simd: S,
+    mut block: Block<'_, T>,
+    room: &mut [Vector<T, S>],
+) {
     // Made beforehand, the masks let the CPU see each loop's end coming while it still multiplies.
     let mut masks: Masks = [[0; BLOCK_ROWS]; _];
     for row in 0..block.left.rows {
@@ -76,11 +78,11 @@ pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
         let width = strip_width(vectors - done, WIDEST);
         let block = block.strip(done * lanes::<T, S>());
         match width {
-            4 => strip::<S, T, 4>(simd, block, &masks),
-            5 => strip::<S, T, 5>(simd, block, &masks),
-            6 => strip::<S, T, 6>(simd, block, &masks),
-            7 => strip::<S, T, 7>(simd, block, &masks),
-            _ => strip::<S, T, 8>(simd, block, &masks),
+            4 => strip::<S, T, 4>(simd, block, &masks, room),
+            5 => strip::<S, T, 5>(simd, block, &masks, room),
+            6 => strip::<S, T, 6>(simd, block, &masks, room),
+            7 => strip::<S, T, 7>(simd, block, &masks, room),
+            _ => strip::<S, T, 8>(simd, block, &masks, room),
         }
         done += width;
     }
@@ -89,17 +91,36 @@ pub(super) fn multiply<S: Simd, T: Real>(simd: S, mut block: Block<'_, T>) {
 /// All rows of the first `WIDTH` vectors, a word of depth at a time: that much of the right
 /// operand stays in the L1 cache while every row picks from it.
 #[inline(always)]
-fn strip<S: Simd, T: Real, const WIDTH: usize>(simd: S, mut block: Block<'_, T>, masks: &Masks) {
+fn strip<S: Simd, T: Real, const WIDTH: usize>(
+    simd: S,
+    mut block: Block<'_, T>,
+    masks: &Masks,
+    room: &mut [Vector<T, S>],
+) {
     for (first, masks) in (0..block.left.columns).step_by(WORD).zip(masks) {
-        let depth = first..block.left.columns.min(first + WORD);
-        let left = block.left.slice_columns(depth.clone());
-        let right = block.right.slice_rows(depth);
-        for (row, &mask) in masks[..left.rows].iter().enumerate() {
-            let mut sums = block.first_sums::<S, WIDTH>(simd, row);
-            add_selected(simd, &mut sums, mask, left.row(row), right);
-            store_vectors(sums, block.out.values, row * block.out.stride);
+        let word = block.terms(first, WORD);
+        let right = word.right;
+        if const { WIDTH == WIDEST }
+            && let Some(packed) = pack::<S, T, WIDTH>(simd, room, right)
+        {
+            each_row(simd, word, masks, packed);
+        } else {
+            each_row::<S, T, WIDTH>(simd, word, masks, right);
         }
-        block.start = Start::Existing;
+    }
+}
+
+#[inline(always)]
+fn each_row<S: Simd, T: Real, const WIDTH: usize>(
+    simd: S,
+    word: Block<'_, T>,
+    masks: &[u64],
+    right: impl Strip<S, T, WIDTH>,
+) {
+    for (row, &mask) in masks[..word.left.rows].iter().enumerate() {
+        let [mut sums] = word.first_sums::<S, 1, WIDTH>(simd, row);
+        add_selected(simd, &mut sums, mask, word.left.row(row), right);
+        store_vectors(sums, word.out.values, row * word.out.stride);
     }
 }
 
@@ -110,15 +131,11 @@ pub(super) fn add_selected<S: Simd, T: Real, const WIDTH: usize>(
     sums: &mut [Vector<T, S>; WIDTH],
     mut mask: u64,
     values: &[T],
-    right: View<'_, T>,
+    right: impl Strip<S, T, WIDTH>,
 ) {
     while mask != 0 {
         let k = mask.trailing_zeros() as usize;
         mask &= mask - 1;
-        add_multiple(
-            sums,
-            splat(simd, values[k]),
-            load_vectors(simd, right.values, k * right.stride),
-        );
+        add_multiple(sums, splat(simd, values[k]), right.vectors(simd, k));
     }
 }

@@ -24,9 +24,12 @@ impl<T: Real> Dots<T> {
         let (inputs, neurons, lanes) = (layer.inputs(), layer.neurons(), simd::lane_count::<T>());
         // In half cycles: two loads for each vector of inputs, then the sum across the lanes.
         let cost = neurons * (2 * (inputs / lanes + inputs % lanes) + 24);
-        (neurons < lanes && 2 * cost < 3 * inputs).then(|| {
-            let mut dots =
-                Self { neurons: Grid::allocate(neurons, inputs + 1), suits_batches: cost < inputs };
+        let general = inputs * neurons.div_ceil(lanes);
+        (neurons < 2 * lanes && neurons != lanes && 2 * cost < 3 * general).then(|| {
+            let mut dots = Self {
+                neurons: Grid::allocate(neurons, inputs + 1),
+                suits_batches: cost < general,
+            };
             dots.update_from(layer);
             dots
         })

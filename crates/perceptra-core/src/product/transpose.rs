@@ -27,7 +27,7 @@ fn transpose_squares<S: Simd, T: Real>(simd: S, out: ViewMut<'_, T>, source: Vie
                     square[i] = load(simd, &corner[i * source.stride..], 0);
                 });
             } else {
-                let mut edge = square;
+                let mut edge = [splat(simd, T::ZERO); MAX_LANES];
                 for i in 0..height {
                     let row = &corner[i * source.stride..];
                     edge[i] = if row.len() >= lanes {
@@ -36,7 +36,9 @@ fn transpose_squares<S: Simd, T: Real>(simd: S, out: ViewMut<'_, T>, source: Vie
                         load_partial(simd, row, T::ZERO)
                     };
                 }
-                square = edge;
+                unrolled!(for i in 0..Vector::<T, S>::LEN => {
+                    square[i] = edge[i];
+                });
             }
             // log2(lanes) perfect shuffles swap the bits of the row and column numbers.
             square = shuffle(square);
@@ -62,8 +64,9 @@ fn transpose_squares<S: Simd, T: Real>(simd: S, out: ViewMut<'_, T>, source: Vie
 #[inline(always)]
 fn shuffle<S: Simd, V: SimdBase<S>>(square: [V; MAX_LANES]) -> [V; MAX_LANES] {
     let mut shuffled = square;
-    for i in 0..V::LEN / 2 {
-        (shuffled[2 * i], shuffled[2 * i + 1]) = square[i].interleave(square[i + V::LEN / 2]);
-    }
+    unrolled!(for i in 0..V::LEN => {
+        let (upper, lower) = (square[i / 2], square[(i + V::LEN) / 2]);
+        shuffled[i] = if i.is_multiple_of(2) { upper.zip_low(lower) } else { upper.zip_high(lower) };
+    });
     shuffled
 }

@@ -171,3 +171,11 @@ fn grids_stay_aligned_and_refuse_huge_sizes() {
     assert!(Grid::<f32>::zeros("weights", 1 << 20, 1 << 20).is_err());
     assert!(Grid::<f32>::zeros("weights", 0, usize::MAX).is_err());
 }
+
+#[test]
+fn packed_strips_match_the_naive_loop() {
+    for density in [0.1, 1.0] {
+        check_product::<f32>(53, 270, 275, density);
+        check_product::<f64>(49, 70, 141, density);
+    }
+}

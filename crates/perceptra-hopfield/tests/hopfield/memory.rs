@@ -128,7 +128,7 @@ fn a_mixture_of_three_patterns_is_spurious() {
 fn zeros_and_ones_are_refused_with_the_way_to_store_them() {
     let bits = [[1.0, 0.0, 1.0, 0.0]];
     let message = HopfieldMemory::builder(4).fit(&bits).unwrap_err().to_string();
-    assert!(message.contains("value 1 is 0") && message.contains("binary()"), "{message}");
+    assert!(message.contains("value 1 is 0") && message.contains("binary(true)"), "{message}");
     let (memory, _) = HopfieldMemory::builder(4).binary(true).fit(&bits).unwrap();
     assert_eq!(memory.recall(&[1.0, 1.0, 1.0, 0.0]).unwrap().state, bits[0]);
     assert!(memory.recall(&[1.0, -1.0, 1.0, -1.0]).is_err());

@@ -22,7 +22,8 @@ pub(super) fn multiply<S: Simd, T: Real>(
     let vectors = vectors::<T, S>(block.right.columns);
     let mut done = 0;
     while done < vectors {
-        let width = strip_width(vectors - done, widest);
+        // A last strip of one vector would wait on its loads.
+        let width = if vectors - done == 3 { 3 } else { strip_width(vectors - done, widest) };
         let block = block.strip(done * lanes::<T, S>());
         match width {
             4 if const { has_many_registers::<S>() } => strip::<S, T, 6, 4>(simd, block, room),
@@ -58,8 +59,8 @@ fn strip<S: Simd, T: Real, const HEIGHT: usize, const WIDTH: usize>(
             1 => tile::<S, T, 1, WIDTH>(simd, &mut block, right, top),
             2 if const { HEIGHT > 2 } => tile::<S, T, 2, WIDTH>(simd, &mut block, right, top),
             3 if const { HEIGHT > 3 } => tile::<S, T, 3, WIDTH>(simd, &mut block, right, top),
-            5 if const { HEIGHT > 3 } => tile::<S, T, 5, WIDTH>(simd, &mut block, right, top),
-            left if const { HEIGHT > 3 } && left != HEIGHT && left <= HEIGHT + 2 => {
+            5 if const { HEIGHT > 5 } => tile::<S, T, 5, WIDTH>(simd, &mut block, right, top),
+            left if const { HEIGHT > 4 } && left != HEIGHT && left <= HEIGHT + 2 => {
                 tile::<S, T, 4, WIDTH>(simd, &mut block, right, top)
             }
             _ => tile::<S, T, HEIGHT, WIDTH>(simd, &mut block, right, top),

@@ -77,9 +77,11 @@ pub fn narrow_row<S: Simd, T: Real, const WIDTH: usize>(
 #[inline(always)]
 fn wide_row<S: Simd, T: Real>(simd: S, out: &mut [T], bias: &[T], left: &[T], right: View<'_, T>) {
     let vectors = vectors::<T, S>(right.columns);
-    // With a word of inputs at a time, the next strip uses what the CPU fetched ahead in this one.
-    for (index, word) in left.chunks(WORD).enumerate() {
-        let (mask, right) = (non_zeros(simd, word), right.slice_rows(index * WORD..right.rows));
+    // With a few inputs at a time, the next strip uses what the CPU fetched ahead in this one. It
+    // can follow only so many rows from beyond its caches.
+    let depth = if right.rows * right.stride * size_of::<T>() > 8 << 20 { WORD / 4 } else { WORD };
+    for (index, word) in left.chunks(depth).enumerate() {
+        let (mask, right) = (non_zeros(simd, word), right.slice_rows(index * depth..right.rows));
         let mut done = 0;
         while done < vectors {
             let (width, first) = (strip_width(vectors - done, WIDEST), done * lanes::<T, S>());

@@ -148,7 +148,13 @@ fn chunk_rows<T>(parameters: usize, width: usize) -> usize {
     }
 }
 
-fn check_sizes<T: Real>(net: &Mlp<T>, inputs: View<'_, T>, outputs: &[T]) -> Result<()> {
+/// Whether so few `samples` are quicker one by one, because setting up a layer's product would
+/// take longer than its arithmetic.
+pub(super) fn is_too_small<T: Real>(net: &Mlp<T>, samples: usize) -> bool {
+    samples == 1 || (samples <= 3 && samples * net.parameter_count() < 2000 * net.layers.len())
+}
+
+pub(super) fn check_sizes<T: Real>(net: &Mlp<T>, inputs: View<'_, T>, outputs: &[T]) -> Result<()> {
     check::size("values in each input", net.inputs(), inputs.columns)?;
     check::size("values in the outputs", inputs.rows.saturating_mul(net.outputs()), outputs.len())
 }

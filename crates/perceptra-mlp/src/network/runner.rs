@@ -1,6 +1,6 @@
 //! Running a network in a hot loop.
 
-use perceptra_core::grid::Grid;
+use perceptra_core::grid::{Grid, View};
 use perceptra_core::{IntoBatch, Real, Result};
 
 use super::{Mlp, batch, single};
@@ -59,7 +59,18 @@ impl<T: Real> Runner<T> {
         inputs: impl IntoBatch<'a, T>,
         outputs: &mut [T],
     ) -> Result<()> {
-        self.plan.forward(&self.net, &inputs.into_batch()?, outputs)
+        let inputs = inputs.into_batch()?;
+        if !batch::is_too_small(&self.net, inputs.len()) {
+            return self.plan.forward(&self.net, &inputs, outputs);
+        }
+        batch::check_sizes(&self.net, View::from_batch(&inputs), outputs)?;
+        for (input, output) in inputs.iter().zip(outputs.chunks_exact_mut(self.net.outputs())) {
+            match self.forward(input) {
+                Ok(values) => output.copy_from_slice(values),
+                Err(_) => return inputs.check_finite("the inputs"),
+            }
+        }
+        Ok(())
     }
 
     /// Takes the weights and scaling of `net`, whose layers must have the same sizes. It allocates

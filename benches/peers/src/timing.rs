@@ -29,8 +29,9 @@ pub fn race(
         for contender in (0..count).map(|place| (place + round) % count) {
             let calls = (pace.seconds / estimates[contender]).ceil() as usize;
             if estimates[contender] < SLOW_SECONDS {
-                // The others have pushed its weights out of the caches.
-                time(contender, calls.div_ceil(4))?;
+                // The others have pushed its weights out of the caches, and after scalar code
+                // vector code runs slowly for some milliseconds.
+                time(contender, calls)?;
             } else if round >= FEWEST_ROUNDS {
                 continue;
             }

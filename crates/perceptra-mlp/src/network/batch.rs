@@ -9,7 +9,7 @@ use perceptra_core::product::{Start, multiply};
 use perceptra_core::{Batch, Real, Result, check, parallel};
 
 use super::dots::{self, Dots};
-use super::{Dense, Direction, LayerViews, Mlp, across};
+use super::{Dense, Direction, LayerViews, Mlp, across, single};
 
 /// How a network's batches are run, and the room for a chunk of them.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub(super) struct Plan<T: Real> {
     rows: Grid<T>,
     /// The same for [`across`], with the fewest samples that should go that way.
     across: Option<(Grid<T>, usize)>,
+    /// Two rows for one sample.
+    single: Grid<T>,
     /// For each layer.
     pub(super) dots: Vec<Option<Dots<T>>>,
 }
@@ -32,7 +34,14 @@ impl<T: Real> Plan<T> {
         let fewest = across::fewest_samples(net).filter(|&fewest| fewest <= samples);
         let across = fewest.map(|fewest| (Grid::allocate(2, across::scratch_length(net)), fewest));
         let dots = net.layers.iter().map(Dots::new).collect();
-        Self { chunk, rows: Grid::allocate(2 * chunk, width), across, dots }
+        let (rows, single) = (Grid::allocate(2 * chunk, width), Grid::allocate(2, net.widest()));
+        Self { chunk, rows, across, single, dots }
+    }
+
+    /// The outputs for one sample.
+    #[inline]
+    pub(super) fn forward_one(&mut self, net: &Mlp<T>, input: &[T]) -> Result<&[T]> {
+        single::forward(net, &self.dots, input, self.single.padded_mut())
     }
 
     /// Writes the outputs for `inputs`, on this thread.
@@ -54,9 +63,14 @@ impl<T: Real> Plan<T> {
     /// Returns whether `inputs` are finite. They are part of a batch of `total` samples, which
     /// alone chooses the method: results must not depend on how threads share the batch.
     fn run(&mut self, net: &Mlp<T>, inputs: View<'_, T>, total: usize, outputs: &mut [T]) -> bool {
+        let width = net.outputs();
+        if is_too_small(net, total) {
+            return inputs.iter().zip(outputs.chunks_mut(width)).all(|(input, output)| {
+                self.forward_one(net, input).map(|values| output.copy_from_slice(values)).is_ok()
+            });
+        }
         let by_lanes = self.across.as_ref().is_some_and(|&(_, fewest)| total >= fewest);
         let chunk = if by_lanes { self.chunk.min(across::SAMPLES) } else { self.chunk };
-        let width = net.outputs();
         outputs.chunks_mut(chunk * width).enumerate().all(|(index, outputs)| {
             let rows = index * chunk..inputs.rows.min((index + 1) * chunk);
             let outputs = ViewMut::from_flat(outputs, rows.len(), width);
@@ -150,11 +164,11 @@ fn chunk_rows<T>(parameters: usize, width: usize) -> usize {
 
 /// Whether so few `samples` are quicker one by one, because setting up a layer's product would
 /// take longer than its arithmetic.
-pub(super) fn is_too_small<T: Real>(net: &Mlp<T>, samples: usize) -> bool {
+fn is_too_small<T: Real>(net: &Mlp<T>, samples: usize) -> bool {
     samples == 1 || (samples <= 3 && samples * net.parameter_count() < 2000 * net.layers.len())
 }
 
-pub(super) fn check_sizes<T: Real>(net: &Mlp<T>, inputs: View<'_, T>, outputs: &[T]) -> Result<()> {
+fn check_sizes<T: Real>(net: &Mlp<T>, inputs: View<'_, T>, outputs: &[T]) -> Result<()> {
     check::size("values in each input", net.inputs(), inputs.columns)?;
     check::size("values in the outputs", inputs.rows.saturating_mul(net.outputs()), outputs.len())
 }

@@ -1,9 +1,8 @@
 //! Running a network in a hot loop.
 
-use perceptra_core::grid::{Grid, View};
 use perceptra_core::{IntoBatch, Real, Result};
 
-use super::{Mlp, batch, single};
+use super::{Mlp, batch};
 
 /// A snapshot of an [`Mlp`] with the scratch to run it. It never allocates, locks or panics, not
 /// even to report an error, and it stays on the calling thread.
@@ -27,15 +26,12 @@ use super::{Mlp, batch, single};
 #[derive(Clone, Debug)]
 pub struct Runner<T: Real> {
     net: Mlp<T>,
-    /// Two rows for one sample.
-    single: Grid<T>,
     plan: batch::Plan<T>,
 }
 
 impl<T: Real> Runner<T> {
     pub(super) fn new(net: Mlp<T>) -> Self {
-        let (single, plan) = (Grid::allocate(2, net.widest()), batch::Plan::new(&net, usize::MAX));
-        Self { net, single, plan }
+        Self { plan: batch::Plan::new(&net, usize::MAX), net }
     }
 
     /// The network that it runs.
@@ -46,7 +42,7 @@ impl<T: Real> Runner<T> {
     /// The outputs for one sample. If a layer overflows, they are infinite or NaN.
     #[inline]
     pub fn forward(&mut self, input: &[T]) -> Result<&[T]> {
-        single::forward(&self.net, &self.plan.dots, input, self.single.padded_mut())
+        self.plan.forward_one(&self.net, input)
     }
 
     /// Writes the outputs for each sample to `outputs`, one sample after another; after an error,
@@ -59,18 +55,7 @@ impl<T: Real> Runner<T> {
         inputs: impl IntoBatch<'a, T>,
         outputs: &mut [T],
     ) -> Result<()> {
-        let inputs = inputs.into_batch()?;
-        if !batch::is_too_small(&self.net, inputs.len()) {
-            return self.plan.forward(&self.net, &inputs, outputs);
-        }
-        batch::check_sizes(&self.net, View::from_batch(&inputs), outputs)?;
-        for (input, output) in inputs.iter().zip(outputs.chunks_exact_mut(self.net.outputs())) {
-            match self.forward(input) {
-                Ok(values) => output.copy_from_slice(values),
-                Err(_) => return inputs.check_finite("the inputs"),
-            }
-        }
-        Ok(())
+        self.plan.forward(&self.net, &inputs.into_batch()?, outputs)
     }
 
     /// Takes the weights and scaling of `net`, whose layers must have the same sizes. It allocates

@@ -41,7 +41,7 @@ pub const AWKWARD: &str = "
 
 const BY_MLP: &str = "by `Mlp`";
 const IN_F64: &str = "in f64";
-const PACE: Pace = Pace { rounds: 9, seconds: 0.002 };
+const PACE: Pace = Pace { rounds: 9, seconds: 0.01 };
 
 /// Prints the table, and returns each row's ratio to the fastest peer.
 pub fn compare(rows: &[Row], alone: bool) -> Result<Vec<(String, f64)>> {

@@ -78,7 +78,7 @@ fn block_depth<S: Simd>(vectors: usize) -> usize {
     }
 }
 
-/// Rows in one block. Their results stay in the L2 cache until the next block of depth. A
+/// The most rows in one block. Their results stay in the L2 cache until the next block of depth. A
 /// microcontroller has no such cache, and little stack for the masks.
 const BLOCK_ROWS: usize = if cfg!(target_os = "none") { 8 } else { 256 };
 
@@ -145,8 +145,10 @@ fn multiply_blocks<S: Simd, T: Real>(
     } else {
         &mut []
     };
-    for top in (0..left.rows).step_by(BLOCK_ROWS) {
-        let rows = top..left.rows.min(top + BLOCK_ROWS);
+    // Only packing needs many rows to repay it. Fewer leave more of the L2 cache to `right`.
+    let block_rows = if room.is_empty() { BLOCK_ROWS.min(96) } else { BLOCK_ROWS };
+    for top in (0..left.rows).step_by(block_rows) {
+        let rows = top..left.rows.min(top + block_rows);
         let out = out.reborrow().slice_rows(rows.clone());
         let mut band = Block { out, start, left: left.slice_rows(rows), right };
         for first in (0..left.columns).step_by(block_depth) {

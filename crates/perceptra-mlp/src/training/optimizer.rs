@@ -101,6 +101,8 @@ impl<T: Real> Optimizer<T> {
             let coefficients =
                 if *steps == step { usual } else { Coefficients::new(&self.rule, factor, *steps) };
             let arrays = Arrays {
+                columns: slopes.columns(),
+                stride: slopes.stride(),
                 weights: layer.parameters.padded(),
                 slopes: slopes.padded_mut(),
                 means: means.padded_mut(),

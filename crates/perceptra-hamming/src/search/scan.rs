@@ -68,21 +68,40 @@ fn scan_tiles<S: Simd>(
 ) {
     let (teams, loners) = probes.as_chunks::<TEAM>();
     let (team_lists, loner_lists) = lists.as_chunks_mut::<TEAM>();
-    let interleaved: Vec<[u32; TEAM]> = teams
-        .iter()
-        .flat_map(|team| (0..table.words).map(|word| team.each_ref().map(|code| code.words[word])))
-        .collect();
+    let (teams, loners) =
+        (interleave(teams, table.words), interleave::<1>(loners.as_chunks().0, table.words));
     let tile_blocks = TILE_LINES.div_ceil(table.words);
     for first in blocks.clone().step_by(tile_blocks) {
         let tile = first..blocks.end.min(first + tile_blocks);
-        for (words, lists) in interleaved.chunks_exact(table.words).zip(&mut *team_lists) {
+        for (words, lists) in teams.chunks_exact(table.words).zip(&mut *team_lists) {
             scan_tile(simd, table, tile.clone(), words, lists);
         }
-        for (probe, list) in loners.iter().zip(&mut *loner_lists) {
-            let words = probe.words.as_chunks::<1>().0;
+        for (words, list) in loners.chunks_exact(table.words).zip(&mut *loner_lists) {
             scan_tile(simd, table, tile.clone(), words, core::array::from_mut(list));
         }
     }
+}
+
+/// A word of a probe, and the low and the high half of each of its bytes.
+#[derive(Clone, Copy)]
+struct Word {
+    whole: u32,
+    halves: [u32; 2],
+}
+
+const LOW_HALVES: u32 = 0x0f0f_0f0f;
+
+/// Each team's probes, word by word.
+fn interleave<const PROBES: usize>(
+    teams: &[[BitCode; PROBES]],
+    words: usize,
+) -> Vec<[Word; PROBES]> {
+    let split = |whole| Word { whole, halves: [whole & LOW_HALVES, (whole >> 4) & LOW_HALVES] };
+    let mut all = Vec::with_capacity(teams.len() * words);
+    for team in teams {
+        all.extend((0..words).map(|word| team.each_ref().map(|code| split(code.words[word]))));
+    }
+    all
 }
 
 /// Offers each list the codes in `blocks` that beat its bound. `probes` is word by word.
@@ -91,7 +110,7 @@ fn scan_tile<S: Simd, const PROBES: usize>(
     simd: S,
     table: &Table,
     blocks: Range<usize>,
-    probes: &[[u32; PROBES]],
+    probes: &[[Word; PROBES]],
     lists: &mut [Shortlist; PROBES],
 ) {
     let words = probes.len();
@@ -133,7 +152,7 @@ fn offer(list: &mut Shortlist, codes: Range<usize>, distances: [u32; BLOCK], mut
 fn distances<S: Simd, const PROBES: usize>(
     simd: S,
     block: &[Line],
-    probes: &[[u32; PROBES]],
+    probes: &[[Word; PROBES]],
 ) -> [u32x16<S>; PROBES] {
     let mut totals = [u32x16::splat(simd, 0); PROBES];
     if S::u32s::LEN == BLOCK {
@@ -141,26 +160,59 @@ fn distances<S: Simd, const PROBES: usize>(
         for (line, words) in block.iter().zip(probes) {
             let line = u32x16::from_slice(simd, &line.0);
             for probe in 0..PROBES {
-                totals[probe] += (line ^ words[probe]).count_ones();
+                totals[probe] += (line ^ words[probe].whole).count_ones();
             }
         }
         return totals;
     }
-    // The others count bytes, so the counts stay in bytes for as long as they cannot overflow.
-    const RUN: usize = u8::MAX as usize / 8;
+    if probes.len() <= RUN {
+        return distances_by_bytes(simd, block, probes);
+    }
     for (lines, probes) in block.chunks(RUN).zip(probes.chunks(RUN)) {
-        let mut counts = [u8x64::splat(simd, 0); PROBES];
-        for (line, words) in lines.iter().zip(probes) {
-            let line = u32x16::from_slice(simd, &line.0);
-            for probe in 0..PROBES {
-                counts[probe] += (line ^ words[probe]).to_bytes().count_ones();
-            }
-        }
+        let part = distances_by_bytes(simd, lines, probes);
         for probe in 0..PROBES {
-            let bytes = u32x16::from_bytes(counts[probe]);
-            let pairs = (bytes & 0x00ff_00ff) + ((bytes >> 8) & 0x00ff_00ff);
-            totals[probe] += (pairs & 0xffff) + (pairs >> 16);
+            totals[probe] += part[probe];
         }
     }
     totals
+}
+
+/// The most words whose counts fit in a byte.
+const RUN: usize = u8::MAX as usize / 8;
+
+/// [`distances`] over up to [`RUN`] words, for the instruction sets that count bytes.
+#[inline(always)]
+fn distances_by_bytes<S: Simd, const PROBES: usize>(
+    simd: S,
+    lines: &[Line],
+    probes: &[[Word; PROBES]],
+) -> [u32x16<S>; PROBES] {
+    let mut counts = [u8x64::splat(simd, 0); PROBES];
+    for (line, words) in lines.iter().zip(probes) {
+        let line = u32x16::from_slice(simd, &line.0);
+        for probe in 0..PROBES {
+            counts[probe] += differing_bits::<S, PROBES>(simd, line, &words[probe]);
+        }
+    }
+    let mut sums = [u32x16::splat(simd, 0); PROBES];
+    for probe in 0..PROBES {
+        let bytes = u32x16::from_bytes(counts[probe]);
+        let pairs = (bytes & 0x00ff_00ff) + ((bytes >> 8) & 0x00ff_00ff);
+        sums[probe] = (pairs & 0xffff) + (pairs >> 16);
+    }
+    sums
+}
+
+/// How many bits of each byte differ.
+#[inline(always)]
+fn differing_bits<S: Simd, const PROBES: usize>(simd: S, line: u32x16<S>, word: &Word) -> u8x64<S> {
+    if S::u32s::LEN != 8 || PROBES == 1 {
+        return (line ^ word.whole).to_bytes().count_ones();
+    }
+    // AVX2 looks up the count of each half of a byte. Split first, a line is split once for a team.
+    let counts = u8x64::from_fn(simd, |index| (index % 16).count_ones() as u8);
+    let low = (line & LOW_HALVES) ^ word.halves[0];
+    let high = ((line >> 4) & LOW_HALVES) ^ word.halves[1];
+    counts.swizzle_dyn_within_blocks(low.to_bytes())
+        + counts.swizzle_dyn_within_blocks(high.to_bytes())
 }

@@ -55,6 +55,13 @@ fn choose<S: Simd, V: Floats<S>>(x: V, mask: V::Mask, if_true: V, if_false: V) -
     x.is_nan().select(x, mask.select(if_true, if_false))
 }
 
+/// `x`, to be stored as a whole vector. If some lanes are just the input, the compiler would store
+/// only the others, and a masked store is ten times slower on some CPUs.
+#[inline(always)]
+fn whole<S: Simd, V: Floats<S>>(x: V) -> V {
+    x + x.constant(0.0)
+}
+
 #[inline(always)]
 fn is_positive<S: Simd, V: Floats<S>>(x: V) -> V::Mask {
     x.simd_gt(x.constant(0.0))
@@ -62,7 +69,7 @@ fn is_positive<S: Simd, V: Floats<S>>(x: V) -> V::Mask {
 
 elementwise! {
     Step { low }
-    value(n) = choose(n, n.simd_ge(n.constant(0.0)), n.constant(1.0), low);
+    value(n) = whole(choose(n, n.simd_ge(n.constant(0.0)), n.constant(1.0), low));
     slope(output a) = a * a.constant(0.0);
 }
 
@@ -86,21 +93,20 @@ elementwise! {
 
 elementwise! {
     Relu {}
-    // Without the sum this compiles to a masked store, which is slow on AMD's CPUs.
-    value(n) = n.at_least(n.constant(0.0)) + n.constant(0.0);
+    value(n) = whole(n.at_least(n.constant(0.0)));
     // Where it is not positive, the output is 0 or NaN, and so is the slope.
     slope(output a) = is_positive(a).select(a.constant(1.0), a);
 }
 
 elementwise! {
     LeakyRelu { slope }
-    value(n) = is_positive(n).select(n, n * slope);
+    value(n) = whole(is_positive(n).select(n, n * slope));
     slope(net_input n) = choose(n, is_positive(n), n.constant(1.0), slope);
 }
 
 elementwise! {
     Elu { alpha }
-    value(n) = is_positive(n).select(n, alpha * math::exp_m1(n.at_least(n.constant(-80.0))));
+    value(n) = whole(is_positive(n).select(n, alpha * math::exp_m1(n.at_least(n.constant(-80.0)))));
     slope(net_input n) = is_positive(n).select(n.constant(1.0), alpha * math::exp_of_negative(n));
 }
 

@@ -59,7 +59,7 @@ impl<T: Real> KernelPerceptron<T> {
     }
 
     /// What each input is divided by before the kernel sees it: 1, unless the default kernel
-    /// met inputs that needed [standardising](PerceptronBuilder::standardise).
+    /// met inputs that needed [standardising](PerceptronBuilder::standardize).
     pub fn input_scales(&self) -> &[T] {
         &self.support.scales
     }

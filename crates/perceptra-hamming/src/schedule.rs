@@ -33,7 +33,7 @@ macro_rules! setters {
         const DEFAULTS: Settings =
             Settings { epochs: None, rate: $rate, seed: 0, usual_epochs: $epochs };
 
-        #[doc = concat!("Passes over the data, up to a million. The default is ", $epochs, ", or")]
+        #[doc = concat!("Passes over the data. The default is ", $epochs, ", or")]
         /// as many more, up to 1000, as make 200 steps for each unit.
         pub fn epochs(mut self, epochs: usize) -> Self {
             self.settings.epochs = Some(epochs);

@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
+use core::mem::take;
 
 use perceptra_core::Result;
 
@@ -50,7 +51,9 @@ impl Body {
         // Rows that are no data if only their like follow them.
         let mut footer: Vec<Row> = Vec::new();
         let (mut rows, mut row) = (Rows::new(text, layout.separator), Row::default());
+        let mut blank_above_skipped = 0;
         while rows.read(&mut row)? {
+            row.blank_rows_above += take(&mut blank_above_skipped);
             // The header comes again where files were joined.
             let header = layout.header.as_ref().filter(|header| header.cells().eq(row.cells()));
             if header.is_some() && row.line == layout.first_line {
@@ -59,6 +62,7 @@ impl Body {
             let repeats_header = header.is_some() && !row.cells().all(is_number);
             if row.line < layout.first_line || repeats_header || is_remark(&row, layout.width) {
                 body.skipped_lines.push(row.line);
+                blank_above_skipped = row.blank_rows_above;
             } else if footer.len() < MOST_FOOTER_ROWS && may_be_footer(&row, layout) {
                 footer.push(row.clone());
             } else {

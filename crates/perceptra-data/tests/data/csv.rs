@@ -121,6 +121,8 @@ fn blank_rows_can_be_kept_so_that_results_line_up() {
     };
     for text in [
         "x,k\n1,a\n,\n3,b\n,\n",
+        "x,k\n1,a\n,\n# note\n3,b\n",
+        "x,k\n1,a\n,\nx,k\n3,b\n",
         ",\nx,k\n\n1,a\n\n,\n3,b",
         "x\r\n1\r\n\r\n3\r\n\r\n",
         "x\n1\n\"\"\n3\n",

@@ -4,8 +4,7 @@ use alloc::vec::Vec;
 
 use perceptra_core::{Batch, Error, Real, Record, Result, check};
 
-/// The most variables in a problem: a batch of restarts holds 16 `f64`s for each.
-/// The annealer keeps about 320 bytes for each, so this many stay within the limit on memory.
+/// The annealer keeps about 320 bytes for each variable, so this many stay within 4 GiB.
 const MAX_VARIABLES: usize = 1 << 23;
 
 /// The sizes of the weights may add up to this, which keeps every sum of them finite.

@@ -83,8 +83,8 @@ impl<T: Real> Tape<T> {
     fn with_room(net: &Mlp<T>, rows: usize, dropout: bool) -> Result<Self> {
         const WHAT: &str = "the record of the forward pass";
         let widths = net.layers.iter().map(|layer| Grid::<T>::stride_for(layer.neurons()));
-        // A stage has up to four grids.
-        check::fits::<T>(WHAT, &[4, rows, widths.sum()])?;
+        // The record counts as one array, and each stage has at least its outputs and their gradient.
+        check::fits::<T>(WHAT, &[2, rows, widths.sum()])?;
         let mut stages = Vec::new();
         let mut transposed = 0;
         for (index, layer) in net.layers.iter().enumerate() {

@@ -54,6 +54,14 @@ const ROWS: &[Row] = &[
         let (samples, targets) = (normal(n, WIDTH)?, normal(n, 1)?);
         work(move || LinearModel::builder().fit(&samples, &targets))
     }),
+    ("`Adaline` `fit`, 5 epochs, N samples", 1000, |n| {
+        let (samples, targets) = (normal(n, WIDTH)?, normal(n, 1)?);
+        work(move || Adaline::builder().epochs(5).fit(&samples, &targets))
+    }),
+    ("`KernelPerceptron` `fit`, 1 epoch, N samples", 1000, |n| {
+        let (samples, classes) = labelled(n)?;
+        work(move || KernelPerceptron::builder().epochs(1).fit(&samples, &classes))
+    }),
     ("`HammingNetwork::predict`, N prototypes of 256 bits", 100, |n| {
         let network = HammingNetwork::new(bipolar(n, 256)?)?;
         in_turn(normal(100, 256)?, move |probe| network.predict(probe))
@@ -69,9 +77,40 @@ const ROWS: &[Row] = &[
             |at: usize, bit: usize| patterns[at][bit] * if bit < 100 { -1.0 } else { 1.0 };
         in_turn(Batch::from_fn(n, 1000, flipped)?, move |probe| memory.recall(probe))
     }),
+    ("`DenseMemory::recall`, 256 neurons, N patterns", 100, |n| {
+        let patterns = bipolar(n, 256)?;
+        let (memory, _) = DenseMemory::builder(256).fit(&patterns)?;
+        in_turn(patterns, move |probe| memory.recall(probe))
+    }),
+    ("`ModernHopfield::recall`, 256 neurons, N patterns", 100, |n| {
+        let patterns = bipolar(n, 256)?;
+        let (memory, _) = ModernHopfield::builder(256).fit(&patterns)?;
+        in_turn(patterns, move |probe| memory.recall(probe))
+    }),
     ("`SelfOrganizingMap` `fit`, 10 x 10, 5 epochs, N samples", 1000, |n| {
         let samples = normal(n, WIDTH)?;
         work(move || SelfOrganizingMap::builder(10, 10).epochs(5).fit(&samples))
+    }),
+    ("`CompetitiveLayer` `fit`, 16 units, 5 epochs, N samples", 1000, |n| {
+        let samples = normal(n, WIDTH)?;
+        work(move || CompetitiveLayer::builder(16).epochs(5).fit(&samples))
+    }),
+    ("`Lvq` `fit`, 12 units, 5 epochs, N samples", 1000, |n| {
+        let (samples, classes) = labelled(n)?;
+        work(move || Lvq::builder(4).epochs(5).fit(&samples, &classes))
+    }),
+    ("`Annealer::solve`, 100 sweeps, a ring of N nodes", 100, |n| {
+        let ring = MaxCut::from_edges(n, (0..n).map(|node| (node, (node + 1) % n, 1.0)))?;
+        work(move || Annealer::new().sweeps(100).solve(&ring))
+    }),
+    ("`Elman` `fit`, 16 neurons, 5 epochs, N steps", 1000, |n| {
+        let (inputs, targets) = (normal(n, 2)?, normal(n, 1)?);
+        work(move || Elman::builder(16).epochs(5).fit(&inputs, &targets))
+    }),
+    ("`Narx::forecast`, 4 delays, N steps", 100, |n| {
+        let past = TimeSeries::new(normal(100, 1)?)?;
+        let model = Narx::builder(1..=4).build(&past)?;
+        work(move || model.forecast(&past, n))
     }),
     ("`Table::parse_csv`, N rows of 20 numbers", 1000, |n| {
         let text = csv(n)?;

@@ -26,7 +26,7 @@ const WIDE: &[usize] = &[784, 1024, 1024, 10];
 
 /// For each kind of work: large calls, then calls near the size at which threads start, then small.
 const ROWS: [Row; 18] = [
-    ("control: pure arithmetic", control),
+    ("pure arithmetic", control),
     ("forward wide/1024", || forward(WIDE, 1024)),
     ("forward mnist/10000", || forward(MNIST, 10_000)),
     ("forward tabular/10000", || forward(TABULAR, 10_000)),
@@ -178,7 +178,7 @@ fn main() -> Result<()> {
     ensure!(!rows.is_empty(), "no row's label contains any of {filters:?}");
 
     println!(
-        "Microseconds a call, on dense inputs. Both sides' results agree to the bit. The control \
+        "Microseconds a call, on dense inputs. Both sides' results agree to the bit. The first row \
          shows what this machine's second thread can give.\n"
     );
     let headings = ["Work/batch", "One thread", "Two threads", "Ratio"];

@@ -17,7 +17,7 @@ pub const TYPICAL: &str = "
     xor/256  control/256  tabular/256  mnist/256@images  mnist/256  wide/256@images  wide/256";
 
 /// Odd widths; one output; deep and thin; no hidden layer; wide ends; other activations; then
-/// small and huge batches.
+/// small and huge batches; then a mixture, down to one weight and up to four million.
 pub const AWKWARD: &str = "
     3-5-2:tanh/1             3-5-2:tanh/100
     13-17-33-7/1             13-17-33-7/100
@@ -37,7 +37,11 @@ pub const AWKWARD: &str = "
     50-90-45-6/2  50-90-45-6/3  50-90-45-6/4  50-90-45-6/5  50-90-45-6/6  50-90-45-6/7
     50-90-45-6/8  50-90-45-6/9  50-90-45-6/11 50-90-45-6/13 50-90-45-6/16 50-90-45-6/17
     600-700-300:tanh/2  600-700-300:tanh/3  600-700-300:tanh/7  600-700-300:tanh/17
-    3-5-2:tanh/10000  50-90-45-6/10000  20-37-1:gelu/10000  200-150-10:sigmoid:softmax/10000";
+    3-5-2:tanh/10000  50-90-45-6/10000  20-37-1:gelu/10000  200-150-10:sigmoid:softmax/10000
+    7-300-300-2/1  7-300-300-2/4  7-300-300-2/12  128-256-256-4/1  128-256-256-4/32
+    17-64-64-6:tanh/1  17-64-64-6:tanh/64  33-33-33-33/9  200-20-1:sigmoid/500  3000-17-2/50
+    10-1000-1/1  10-1000-1/200  90-3/17  11-11x20-1/2  1-1/1  1-1/10000
+    512-512-512:gelu/3  384-1536-384:gelu/16  2048-2048/1  2048-2048/8";
 
 const BY_MLP: &str = "by `Mlp`";
 const IN_F64: &str = "in f64";
